@@ -1,0 +1,26 @@
+/* Runs code that may crash, hang or print in a process of its own. The worker allocates from
+ * memory that it shares with its parent, so results need no serialising. */
+#pragma once
+
+#include "base/job.h"
+
+enum worker_outcome { WORKER_DONE, WORKER_FAILED, WORKER_CRASHED, WORKER_TIMED_OUT };
+
+struct worker {
+    /* It may read all the parent's memory, but only what it allocates and returns comes back. */
+    void *(*work)(struct job *job, const void *argument);
+    const void *argument;
+    size_t capacity_bytes;
+    int64_t timeout_ms;
+    void *result;              /* after WORKER_DONE */
+    struct likwid_error error; /* after WORKER_FAILED */
+};
+
+enum worker_outcome worker_run(struct job *job, struct worker *worker);
+
+/* Ends the calling worker as failed, from any of its threads. */
+noreturn void worker_give_up(const struct likwid_error *error);
+
+/* No worker starts between these calls, so that none inherits a lock that is held. */
+void worker_block_starts(void);
+void worker_allow_starts(void);

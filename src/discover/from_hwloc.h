@@ -1,0 +1,28 @@
+/* Loading hwloc topologies, and copying from them into the model. */
+#pragma once
+
+#include "base/file.h"
+#include "model/machine.h"
+
+#include <hwloc.h>
+
+/* hwloc_load.c: each returns NULL if hwloc refuses. A topology lasts as long as the job. */
+hwloc_topology_t load_live(struct job *job);
+hwloc_topology_t load_working_directory(struct job *job);
+hwloc_topology_t load_xml(struct job *job, struct bytes xml);
+hwloc_topology_t load_synthetic(struct job *job, const char *description);
+hwloc_topology_t load_cpuid_dump(struct job *job, const char *folder);
+
+/* hwloc_cpus.c */
+id_set import_set(struct job *job, hwloc_const_bitmap_t bitmap);
+/* Adds the cores, dies, sockets and caches of the CPUs that the machine has. */
+void import_cpu_groups(struct job *job, struct machine *machine, hwloc_topology_t topology);
+
+/* hwloc_machine.c: a whole machine, for sources that only hwloc can read. */
+struct machine *import_machine(struct job *job, hwloc_topology_t topology);
+
+/* hwloc_devices.c */
+void import_devices(struct job *job, struct machine *machine, hwloc_topology_t topology);
+
+/* xml_text.c: rewrites any well-formed export as the narrow dialect that hwloc 2 reads. */
+struct bytes xml_for_hwloc(struct job *job, struct bytes xml);

@@ -1,0 +1,126 @@
+#include "discover/input.h"
+
+#include "base/bounds.h"
+#include "base/text.h"
+#include "base/worker.h"
+#include "discover/confine.h"
+#include "discover/from_hwloc.h"
+#include "discover/kernel.h"
+#include "model/snapshot.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+enum { RESULT_BYTES = 256 << 20, TIMEOUT_MS = 600000 };
+
+static struct machine *in_worker(struct job *job, void *(*work)(struct job *, const void *),
+                                 const void *argument)
+{
+    struct worker worker = {.work = work,
+                            .argument = argument,
+                            .capacity_bytes = RESULT_BYTES,
+                            .timeout_ms = TIMEOUT_MS};
+    switch (worker_run(job, &worker)) {
+    case WORKER_DONE:
+        return worker.result;
+    case WORKER_FAILED:
+        job_fail_with(job, &worker.error);
+    case WORKER_CRASHED:
+        job_fail(job, "the topology is so broken that hwloc crashed on it");
+    default:
+        job_fail(job, "hwloc did not finish reading it in %d s", TIMEOUT_MS / 1000);
+    }
+}
+
+static void *read_tree(struct job *job, const void *argument)
+{
+    struct root root = *(const struct root *)argument;
+    confine_memory();
+    confine_to_tree(job, root);
+    return discover_from_kernel(job, root);
+}
+
+struct machine *input_tree(struct job *job, struct root root)
+{
+    if (!root_resolve(job, root, CPU_FOLDER, NULL))
+        job_fail(job, "not a recorded machine: it has no " CPU_FOLDER);
+    return in_worker(job, read_tree, &root);
+}
+
+static void *import_or_fail(struct job *job, hwloc_topology_t topology, const char *expected)
+{
+    if (!topology)
+        job_fail(job, "hwloc does not accept it as %s", expected);
+    return import_machine(job, topology);
+}
+
+static void *read_xml(struct job *job, const void *xml)
+{
+    confine_memory();
+    return import_or_fail(job, load_xml(job, xml_for_hwloc(job, *(const struct bytes *)xml)),
+                          "the XML of a topology");
+}
+
+static void *read_synthetic(struct job *job, const void *description)
+{
+    confine_memory();
+    return import_or_fail(job, load_synthetic(job, description), "a synthetic topology");
+}
+
+static void *read_cpuid_dump(struct job *job, const void *folder)
+{
+    return import_or_fail(job, load_cpuid_dump(job, folder), "a folder of CPUID dumps");
+}
+
+/* For sources that name no host, hwloc fills in this one. */
+static struct machine *without_host(struct machine *machine)
+{
+    machine->host->name = NULL;
+    machine->host->architecture = NULL;
+    return machine;
+}
+
+struct machine *input_synthetic(struct job *job, const char *description)
+{
+    return without_host(in_worker(job, read_synthetic, description));
+}
+
+struct machine *input_cpuid_dump(struct job *job, const char *folder)
+{
+    return without_host(in_worker(job, read_cpuid_dump, folder));
+}
+
+static noreturn void refuse_other(struct job *job, struct bytes text, const char *start)
+{
+    if (text_starts(start, "cpuid_info") || text_starts(start, "cpuid_topology") ||
+        text_starts(start, "numa_info"))
+        job_fail(job, "a topology file in LIKWID's format; make a new one with likwid-genTopoCfg");
+    if (start == text.at + text.length)
+        job_fail(job, "it is empty");
+    if (memchr(text.at, '\0', text.length))
+        job_fail(job, "binary data, not a snapshot or hwloc XML; unpack an archive first");
+    job_fail(job, "neither a snapshot nor hwloc XML");
+}
+
+struct machine *input_text(struct job *job, struct bytes raw)
+{
+    struct bytes text = file_decode(job, raw);
+    const char *start = text.at + strspn(text.at, " \t\n");
+    if (*start == '{' || *start == '[')
+        return snapshot_read(job, text.at, text.length);
+    if (*start == '<')
+        return in_worker(job, read_xml, &text);
+    refuse_other(job, text, start);
+}
+
+struct machine *input_file(struct job *job, int fd)
+{
+    struct stat status;
+    bool too_large = fstat(fd, &status) == 0 && status.st_size > MAX_INPUT_BYTES;
+    struct bytes raw = too_large ? (struct bytes){0} : file_read(job, fd, MAX_INPUT_BYTES);
+    if (too_large || raw.length > MAX_INPUT_BYTES)
+        job_fail(job, "larger than the limit of %d MB", MAX_INPUT_BYTES >> 20);
+    if (!raw.at)
+        job_fail_errno(job, "cannot read");
+    return input_text(job, raw);
+}
