@@ -1,0 +1,107 @@
+/* Load latency against working-set size. A neighbour on the same core can take part of the small
+ * caches for many milliseconds, so the lower rungs are climbed again and again, over a long time.
+ */
+#include "base/placement.h"
+#include "base/timer.h"
+#include "measure/measure.h"
+#include "model/fields.h"
+#include "probe/probe.h"
+
+enum {
+    FIRST_BYTES = 4 << 10,
+    LOWER_RUNGS_BYTES = 4 << 20,
+    LEAST_TOP_BYTES = 64 << 20,
+    MOST_TOP_BYTES = 1 << 30,
+    MAX_RUNGS = 96,
+    LOADS_PER_SAMPLE = 8192,
+    FULL_CLIMB_SAMPLES = 5,
+    WARM_UP_NS = 25000000,
+    LOWER_CLIMBS_NS = 1000000000,
+    CLOCK_NS = 15000000,
+};
+
+struct climb {
+    const struct measure_plan *plan;
+    struct ladder *ladder;
+    char *memory;
+    struct samples *rungs;
+};
+
+/* Four sizes per doubling: 4, 5, 6, 7, 8, 10, 12, 14, 16 kB and so on. */
+static size_t rung_bytes(size_t rung)
+{
+    return (FIRST_BYTES / 4 * (4 + rung % 4)) << rung / 4;
+}
+
+/* Twice round, so that the caches have settled, or as far as time allows. */
+static void warm_up(struct chase *chase)
+{
+    int64_t end_ns = now_ns() + WARM_UP_NS;
+    for (size_t loads = 0; loads < 2 * chase->lines && now_ns() < end_ns; loads += LOADS_PER_SAMPLE)
+        chase_time_ps(chase, LOADS_PER_SAMPLE);
+}
+
+/* Returns the number of rungs. */
+static size_t climb_to(const struct climb *climb, size_t top_bytes, int samples_per_rung)
+{
+    struct chase chase = chase_new(climb->plan->machine, climb->memory);
+    size_t rung = 0;
+    for (; rung < MAX_RUNGS && rung_bytes(rung) <= top_bytes; rung++) {
+        chase_grow(&chase, rung_bytes(rung));
+        warm_up(&chase);
+        for (int i = 0; i < samples_per_rung; i++)
+            samples_add(&climb->rungs[rung], chase_time_ps(&chase, LOADS_PER_SAMPLE));
+    }
+    return rung;
+}
+
+static size_t choose_top_bytes(struct job *job, const struct measure_plan *plan, int64_t cpu)
+{
+    int64_t bytes = 4 * cache_bytes_of(plan->machine, set_of_one(job, cpu));
+    int64_t room = memory_room_bytes(job, plan->machine, plan->root, LIKWID_UNKNOWN) / 2;
+    bytes = bytes < LEAST_TOP_BYTES  ? LEAST_TOP_BYTES
+            : bytes > MOST_TOP_BYTES ? MOST_TOP_BYTES
+                                     : bytes;
+    if (room < LOWER_RUNGS_BYTES)
+        job_fail(job, "too little memory is free to measure");
+    return (size_t)(bytes < room ? bytes : room);
+}
+
+static void measure_ladder(struct job *job, void *argument)
+{
+    struct climb *climb = argument;
+    struct ladder *ladder = climb->ladder;
+    pin_or_fail(job, ladder->cpu);
+    size_t top_bytes = choose_top_bytes(job, climb->plan, ladder->cpu);
+    climb->memory = placement_map(job, top_bytes, LIKWID_UNKNOWN);
+    climb->rungs = job_scratch(job, MAX_RUNGS * sizeof *climb->rungs);
+    size_t rungs = climb_to(climb, top_bytes, FULL_CLIMB_SAMPLES);
+    for (int64_t end_ns = now_ns() + LOWER_CLIMBS_NS;
+         now_ns() < end_ns && climb->rungs[0].count < MAX_SAMPLES;)
+        climb_to(climb, LOWER_RUNGS_BYTES, 1);
+    ladder->clock_hz = measure_core_hz(CLOCK_NS);
+    ladder->huge_pages = placement_has_huge_pages(job, climb->memory, rung_bytes(rungs - 1));
+    for (size_t rung = 0; rung < rungs; rung++) {
+        /* Disturbances only add time, so the lower quartile is nearer the truth than the median. */
+        struct ladder_point point = {(int64_t)rung_bytes(rung),
+                                     samples_quartile(&climb->rungs[rung], 1),
+                                     samples_spread(&climb->rungs[rung])};
+        APPEND(job, ladder->points, record_copy(job, &ladder_point_record, &point));
+    }
+}
+
+void measure_ladders(struct job *job, const struct measure_plan *plan, struct measurements *into)
+{
+    const struct machine *machine = plan->machine;
+    for (size_t kind = 0; kind < machine->core_kinds.count; kind++) {
+        id_set cpus = available_among(job, machine, machine->core_kinds.at[kind]->cpus);
+        if (!cpus.count)
+            continue;
+        plan->show_progress("caches", kind, machine->core_kinds.count);
+        struct ladder *ladder = record_new(job, &ladder_record);
+        ladder->kind = (int64_t)kind;
+        ladder->cpu = cpus.at[cpus.count - 1]; /* the first CPU tends to serve more interrupts */
+        run_part(job, measure_ladder, &(struct climb){.plan = plan, .ladder = ladder});
+        APPEND(job, into->ladders, ladder);
+    }
+}

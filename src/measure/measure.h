@@ -1,0 +1,67 @@
+/* Timing the hardware. These files yield raw figures; lua/likwid/measure draws the conclusions. */
+#pragma once
+
+#include "discover/kernel.h"
+
+struct measure_plan {
+    struct machine *machine;
+    struct root root;
+    struct likwid_numbers handover_cpus; /* every pair of them is timed */
+    void (*show_progress)(const char *stage, size_t done, size_t total);
+};
+
+/* measure.c: sets the machine's measurements. */
+void measure_machine(struct job *job, void *plan);
+
+/* The stages. Each runs its parts as jobs of their own, so that memory is given back in between. */
+void measure_ladders(struct job *job, const struct measure_plan *plan, struct measurements *into);
+void measure_handovers(struct job *job, const struct measure_plan *plan, struct measurements *into);
+void measure_memory(struct job *job, const struct measure_plan *plan, struct measurements *into);
+
+/* measure.c: helpers for the stages. */
+void run_part(struct job *job, job_work *work, void *argument);
+void pin_or_fail(struct job *job, int64_t cpu);
+id_set available_among(struct job *job, const struct machine *machine, id_set cpus);
+/* The size of all data caches that these CPUs use. */
+int64_t cache_bytes_of(const struct machine *machine, id_set cpus);
+
+enum { MAX_SAMPLES = 64 };
+
+struct samples {
+    size_t count;
+    int64_t at[MAX_SAMPLES];
+};
+
+void samples_add(struct samples *samples, int64_t value);
+/* 1 is the lower quartile, 2 the median and 3 the upper quartile. */
+int64_t samples_quartile(const struct samples *samples, size_t quartile);
+int64_t samples_spread(const struct samples *samples);
+
+/* chase.c: cache lines that are linked in one random cycle, which no prefetcher can follow. */
+struct chase {
+    char *memory;
+    size_t line_bytes;
+    size_t lines;
+    void *position;
+    uint64_t random;
+};
+
+struct chase chase_new(const struct machine *machine, char *memory);
+/* Takes further lines into the cycle, until it covers `bytes`. */
+void chase_grow(struct chase *chase, size_t bytes);
+/* Follows the cycle from where it last stopped. Returns the time per load. */
+int64_t chase_time_ps(struct chase *chase, size_t loads);
+
+/* loads.c: reading memory with the widest vector instructions that this processor has. */
+enum { LOAD_BLOCK_BYTES = 4096 };
+
+struct load_kernel {
+    const char *instructions;
+    void (*read)(const char *memory, size_t bytes); /* whole blocks */
+};
+
+struct load_kernel widest_load_kernel(void);
+
+/* team.c: runs `work` on all the CPUs at once, in a pinned thread each. */
+void run_team(struct job *job, struct likwid_numbers cpus,
+              void (*work)(void *shared, size_t member), void *shared);

@@ -1,0 +1,20 @@
+/* Facts that only the running machine can give. */
+#pragma once
+
+#include "discover/root.h"
+#include "model/machine.h"
+
+/* cpuid.c: on x86, the hypervisor's name and whether caches are inclusive. */
+void probe_cpuid(struct job *job, struct machine *machine);
+/* The base clock that an Intel processor states, or unknown. */
+int64_t cpuid_base_hz(const struct machine *machine);
+
+/* clock.c */
+struct likwid_clock *probe_clock(struct job *job, const struct machine *machine, struct root root);
+/* Of the CPU to which the caller is pinned; unknown where we cannot count cycles. */
+int64_t measure_core_hz(int64_t duration_ns);
+
+/* gpus.c: each replaces machine->gpus. A vendor library's failure becomes a warning. */
+void probe_gpus(struct job *job, struct machine *machine, struct root root);
+void probe_gpu_details(struct job *job, struct machine *machine);
+void probe_gpu_chips(struct job *job, struct machine *machine);
