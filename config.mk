@@ -1,0 +1,22 @@
+# Settings. Edit them here, or give them to make: make install PREFIX=$HOME/.local
+
+# Where `make install` puts things. DESTDIR is put in front of each.
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+MANPREFIX ?= $(PREFIX)/share/man
+
+# GPU support: true or false. The vendors' libraries are loaded at run time; no SDK is needed.
+NVIDIA_INTERFACE ?= true
+ROCM_INTERFACE ?= true
+
+# CC, CPPFLAGS, LDFLAGS and LDLIBS are honoured too.
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+# Lua's name in pkg-config. Empty: the first of Lua 5.3 and 5.4 that is installed.
+LUA_PACKAGE ?=
+
+# Runs a freshly built program when cross-compiling, such as: qemu-aarch64 -L /usr/aarch64-linux-gnu
+EMULATOR ?=
+
+BUILD ?= build

@@ -1,0 +1,76 @@
+local format = require("likwid.format")
+local lists = require("likwid.lists")
+
+local RULE, STARS = ("-"):rep(80), ("*"):rep(80)
+
+---@param title string
+---@return string
+local function banner(title)
+    return STARS .. "\n" .. title .. "\n" .. STARS
+end
+
+---Tabs bring the value to column 24.
+---@param row Row
+---@param plain boolean
+---@return string
+local function row_line(row, plain)
+    local tabs = plain and 1 or math.max(1, 3 - #row.label // 8)
+    local value = row.text or format.value(row.value)
+    if type(row.value) == "table" and type(row.value[1]) == "string" then
+        value = value:gsub("\n", "\n\t\t\t")
+    end
+    return row.label .. ("\t"):rep(tabs) .. value
+end
+
+---With a gap of its own, a table's lines keep their trailing blanks, as LIKWID's do.
+---@param block Block
+---@return string[]
+local function table_lines(block)
+    local widths = lists.map(block.columns, function(column)
+        return utf8.len(column) + (block.gap or 2)
+    end)
+    local texts = lists.map(block.cells, function(cells)
+        local line = {}
+        for i = 1, #widths do
+            line[i] = format.value(cells[i])
+            widths[i] = math.max(widths[i], utf8.len(line[i]) + 2)
+        end
+        return line
+    end)
+    table.insert(texts, 1, block.columns)
+    return lists.map(texts, function(line, number)
+        local padded = {}
+        for i, text in ipairs(line) do
+            padded[i] = text .. (" "):rep(widths[i] - utf8.len(text))
+        end
+        local joined = table.concat(padded)
+        return block.gap and number > 1 and joined or joined:match("^.*%S") or ""
+    end)
+end
+
+return {
+    summary = "the text report",
+    ---@param machine Machine
+    ---@param report Report
+    ---@return string
+    render = function(machine, report)
+        local lines = {}
+        for _, section in ipairs(report.sections) do
+            local plain = section.style == "plain"
+            lines[#lines + 1] = plain and RULE or banner(section.title)
+            for _, block in ipairs(section.blocks) do
+                for _, row in ipairs(block.rows or {}) do
+                    lines[#lines + 1] = row_line(row, plain)
+                end
+                lists.extend(lines, block.columns and table_lines(block) or {})
+                lines[#lines + 1] = not plain and RULE or nil
+            end
+        end
+        if report.options.graphical then
+            lines[#lines + 1] = "\n\n" .. banner("Graphical Topology")
+            lines[#lines + 1] = require("likwid.draw.boxes")(machine, report.options.columns)
+        end
+        lines[#lines + 1] = ""
+        return table.concat(lines, "\n")
+    end,
+}

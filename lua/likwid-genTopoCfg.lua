@@ -1,0 +1,34 @@
+-- likwid-genTopoCfg: stores a snapshot that later runs read instead of asking the kernel.
+local log = require("likwid.log")
+local model = require("likwid.model")
+local native = require("likwid.native")
+local program = require("likwid.program")
+local source = require("likwid.source")
+
+-- A package's /usr has no etc of its own.
+local FOLDER = native.prefix == "/usr" and "/etc" or native.prefix .. "/etc"
+local DEFAULT_PATH = FOLDER .. "/likwid_topo.cfg"
+
+---@param values table<string, any>
+local function run(values)
+    local path = values.output or DEFAULT_PATH
+    if native.file_kind(path) then
+        log.fail("%s exists already; remove it to make a new one", path)
+    end
+    local handle = source.discover()
+    model.complete(handle)
+    log.must(native.write(log.must(handle:snapshot(true)) .. "\n", path))
+    log.must(native.write("Wrote the topology file " .. native.clean(path) .. "\n"))
+    model.show_warnings(handle)
+end
+
+return program.main({
+    name = "likwid-genTopoCfg",
+    usage = "Stores this node's topology in a file.\n\nUsage: likwid-genTopoCfg [-o FILE]\n",
+    options = {
+        program.HELP,
+        program.VERSION,
+        { names = { "o", "output" }, value = "FILE", help = "instead of " .. DEFAULT_PATH },
+    },
+    run = run,
+}, ...)

@@ -1,0 +1,106 @@
+-- Values as text. Public: docs/lua.md describes each function.
+local lists = require("likwid.lists")
+local log = require("likwid.log")
+local native = require("likwid.native")
+
+local format = {}
+
+local KB, MB, GB = 1 << 10, 1 << 20, 1 << 30
+
+---@param bytes? number
+---@return string
+function format.size(bytes)
+    if not bytes then
+        return "unknown"
+    elseif bytes < MB then
+        return ("%.0f kB"):format(bytes / KB)
+    end
+    return (("%.2f MB"):format(bytes / MB):gsub("%.00", ""))
+end
+
+---@param bytes? number
+---@return string
+function format.memory(bytes)
+    if not bytes then
+        return "unknown"
+    elseif bytes < GB then
+        return ("%.0f MiB"):format(bytes / MB)
+    end
+    return (("%.1f GiB"):format(bytes / GB):gsub("%.0", ""))
+end
+
+---@param template string
+---@param value? number
+---@param unit? number
+---@return string
+function format.scaled(template, value, unit)
+    return value and template:format(value / (unit or 1)) or "unknown"
+end
+
+---@param count integer
+---@param noun string
+---@return string
+function format.count(count, noun)
+    return count .. " " .. noun .. (count == 1 and "" or "s")
+end
+
+---@param numbers integer[]
+---@param digits? integer
+---@return string
+function format.ranges(numbers, digits)
+    local sorted, parts = lists.sorted(numbers), {}
+    local one = "%0" .. (digits or 1) .. "d"
+    local first
+    for i, number in ipairs(sorted) do
+        first = first or number
+        if sorted[i + 1] ~= number + 1 and sorted[i + 1] ~= number then
+            parts[#parts + 1] = (first == number and one or one .. "-" .. one):format(first, number)
+            first = nil
+        end
+    end
+    return table.concat(parts, ",")
+end
+
+---@param text string
+---@param columns integer
+---@return string
+function format.cut(text, columns)
+    if #text <= columns then
+        return text
+    end
+    return text:sub(1, columns - 2):gsub("[^\128-\191][\128-\191]*$", "") .. "..."
+end
+
+---@param value any
+---@return string
+function format.value(value)
+    if value == nil then
+        return "unknown"
+    elseif type(value) == "boolean" then
+        return value and "yes" or "no"
+    elseif math.type(value) == "float" then
+        return ("%.14g"):format(value)
+    elseif type(value) ~= "table" then
+        return tostring(value)
+    elseif type(value[1]) == "number" or value[1] == nil then
+        return value[1] and "( " .. table.concat(value, " ") .. " )" or "( )"
+    end
+    return table.concat(lists.map(value, format.value), type(value[1]) == "table" and " " or "\n")
+end
+
+local XML_ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
+
+---@param text string|number
+---@return string
+function format.xml(text)
+    return (native.clean(tostring(text)):gsub('[&<>"]', XML_ENTITIES))
+end
+
+---@param value any
+---@param indent? integer
+---@return string
+function format.json(value, indent)
+    return log.must(native.json(value, indent))
+end
+
+return format

@@ -1,0 +1,168 @@
+-- Small tools for lists.
+local lists = {}
+
+---Leaves out the items for which `convert` gives nil.
+---@generic T, U
+---@param items T[]
+---@param convert fun(item: T, index: integer): U?
+---@return U[]
+function lists.map(items, convert)
+    local result = {}
+    for i = 1, #items do
+        result[#result + 1] = convert(items[i], i)
+    end
+    return result
+end
+
+---@generic T
+---@param items T[]
+---@param keep fun(item: T): any
+---@return T[]
+function lists.filter(items, keep)
+    local result = {}
+    for i = 1, #items do
+        if keep(items[i]) then
+            result[#result + 1] = items[i]
+        end
+    end
+    return result
+end
+
+---@param records table[]
+---@param field string
+---@return any[]
+function lists.pluck(records, field)
+    return lists.map(records, function(record)
+        return record[field]
+    end)
+end
+
+---@generic T
+---@param items T[]
+---@param more T[]
+---@return T[] items
+function lists.extend(items, more)
+    return table.move(more, 1, #more, #items + 1, items)
+end
+
+---@generic T
+---@param items T[]
+---@param count integer
+---@return T[]
+function lists.first(items, count)
+    return table.move(items, 1, math.min(count, #items), 1, {})
+end
+
+---A sorted copy.
+---@generic T
+---@param items T[]
+---@param before? fun(a: T, b: T): boolean
+---@return T[]
+function lists.sorted(items, before)
+    local copy = lists.extend({}, items)
+    table.sort(copy, before)
+    return copy
+end
+
+---Each item's first position.
+---@generic T
+---@param items T[]
+---@return table<T, integer>
+function lists.positions(items)
+    local positions = {}
+    for i = #items, 1, -1 do
+        positions[items[i]] = i
+    end
+    return positions
+end
+
+---The items that are not among `others`.
+---@generic T
+---@param items T[]
+---@param others T[]
+---@return T[]
+function lists.minus(items, others)
+    local excluded = lists.positions(others)
+    return lists.filter(items, function(item)
+        return not excluded[item]
+    end)
+end
+
+---Groups in the order of their first items. Each holds its key, or false for nil, as `key`.
+---@generic T
+---@param items T[]
+---@param key_of string|fun(item: T): any a field's name, or a function
+---@return T[][]
+function lists.group(items, key_of)
+    local groups, by_key = {}, {}
+    local is_field = type(key_of) == "string"
+    for i = 1, #items do
+        local key = is_field and items[i][key_of] or not is_field and key_of(items[i]) or false
+        local group = by_key[key]
+        if not group then
+            group = { key = key }
+            by_key[key], groups[#groups + 1] = group, group
+        end
+        group[#group + 1] = items[i]
+    end
+    return groups
+end
+
+---@generic T
+---@param items T[]
+---@return T[]
+function lists.unique(items)
+    local first = lists.positions(items)
+    return lists.map(items, function(item, i)
+        return first[item] == i and item or nil
+    end)
+end
+
+---@generic T
+---@param groups T[][]
+---@return T[]
+function lists.flatten(groups)
+    local items = {}
+    for _, group in ipairs(groups) do
+        lists.extend(items, group)
+    end
+    return items
+end
+
+---The first item of each group, then the second of each, and so on.
+---@generic T
+---@param groups T[][]
+---@return T[]
+function lists.interleave(groups)
+    local rounds = {}
+    for _, group in ipairs(groups) do
+        for round, item in ipairs(group) do
+            rounds[round] = rounds[round] or {}
+            table.insert(rounds[round], item)
+        end
+    end
+    return lists.flatten(rounds)
+end
+
+---@param numbers number[]
+---@return number
+function lists.sum(numbers)
+    local sum = 0
+    for _, number in ipairs(numbers) do
+        sum = sum + number
+    end
+    return sum
+end
+
+---The length of the longest of the lists or strings; 0 if there is none.
+---@param items (any[]|string)[]
+---@return integer
+function lists.longest(items)
+    local longest = 0
+    for _, item in ipairs(items) do
+        longest = math.max(longest, #item)
+    end
+    return longest
+end
+
+return lists

@@ -1,0 +1,64 @@
+-- Everything that we say on standard error.
+local native = require("likwid.native")
+
+local log = { program = "likwid", verbosity = 0 }
+
+---An error that is meant for the user. Any other error is a bug, of ours or of an extension.
+---@class Failure
+---@field message string
+local Failure = {
+    ---@param failure Failure
+    ---@return string
+    __tostring = function(failure)
+        return failure.message
+    end,
+}
+
+---@param template string
+---@param ... any
+function log.fail(template, ...)
+    error(setmetatable({ message = template:format(...) }, Failure))
+end
+
+---@param value any
+---@return boolean
+function log.is_failure(value)
+    return getmetatable(value) == Failure
+end
+
+---Turns the "nil, message" of a function into a failure.
+---@generic T
+---@param result T?
+---@param message? string
+---@return T
+function log.must(result, message)
+    if result == nil then
+        log.fail("%s", message)
+    end
+    return result
+end
+
+---@param template string
+---@param ... any
+function log.say(template, ...)
+    io.stderr:write(log.program .. ": " .. native.clean(template:format(...)) .. "\n")
+end
+
+---@param template string
+---@param ... any
+function log.warn(template, ...)
+    log.say("warning: " .. template, ...)
+end
+
+---@param level integer
+---@param template string
+---@param ... any
+function log.debug(level, template, ...)
+    if level <= log.verbosity then
+        local caller = debug.getinfo(2, "nl")
+        local place = ("DEBUG - [%s:%d] "):format(caller.name or "main", caller.currentline)
+        io.stderr:write(place .. native.clean(template:format(...)) .. "\n")
+    end
+end
+
+return log

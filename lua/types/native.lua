@@ -1,0 +1,58 @@
+---@meta likwid.native
+-- The C functions in src/lua. Those that can fail return nil and a message.
+
+---@alias SourceKind "live"|"path"|"stdin"|"text"|"cached"|"synthetic"|"cpuid"
+
+---@class Field
+---@field name string
+---@field type "integer"|"boolean"|"text"|"numbers"|"texts"|"record"|"records"
+---@field required boolean
+---@field varies boolean
+---@field jitters boolean
+---@field probe? integer
+---@field record? RecordType
+
+---@class RecordType
+---@field name string
+---@field [integer] Field
+
+---@class Handle
+---@field export fun(self: Handle, field?: string, probes?: integer): any
+---@field probe fun(self: Handle, probes: integer): true?, string?
+---@field drop_gpus fun(self: Handle)
+---@field snapshot fun(self: Handle, indented?: boolean): string?, string?
+---@field fingerprint fun(self: Handle): integer
+---@field measure fun(self: Handle, handover_cpus: integer[]): true?, string?
+---@field close fun(self: Handle)
+
+---@class Native
+---@field prefix string
+---@field version string
+---@field commit string
+---@field with_nvidia boolean
+---@field with_rocm boolean
+---@field open fun(kind: SourceKind, text?: string): Handle?, string?
+---@field describe fun(): RecordType
+---@field clean fun(text: string): string
+---@field hash fun(text: string): integer
+---@field json fun(value: any, indent?: integer): string?, string?
+---@field load fun(path: string): function?, string?
+---@field file_kind fun(path: string): ("file"|"folder"|"other")?, boolean|string, boolean? kind, executable, changes user
+---@field list_folder fun(path: string): string[]?, string?
+---@field make_private_folder fun(path: string): true?, string?
+---@field read_text fun(path: string): string?, string?
+---@field write fun(text: string, path?: string): true?, string?
+---@field terminal_columns fun(): integer?
+---@field run fun(arguments: string[], stdout_path: string): integer?, string? a signal is negative
+---@field execute fun(path: string, arguments: string[]): nil, string
+---@field setenv fun(name: string, value?: string)
+---@field host_name fun(): string
+---@field process_id fun(): integer
+---@field set_affinity fun(cpus: integer[]): true?, string?
+---@field launcher_cpus fun(handle: Handle, rank_variable: string): integer[]?, string?
+---@field allowed_nodes fun(): integer[]?, string?
+---@field set_memory_policy fun(nodes: integer[], interleave: boolean): true?, string?
+---@field sweep fun(handle: Handle, node: integer): integer?, string?
+local native
+
+return native

@@ -1,0 +1,47 @@
+/* The module likwid.native: all that our Lua code needs from C. lua/types/native.lua describes it.
+ * A function that fails for a reason outside the program returns nil and a message. */
+#pragma once
+
+#include "base/file.h"
+#include "library/topology.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+extern const luaL_Reg topology_functions[], json_functions[], file_functions[], write_functions[],
+    process_functions[], placement_functions[], script_functions[];
+
+/* native.c */
+void open_native(lua_State *lua, const char *prefix);
+/* Pushes nil and the message; both return 2. */
+int push_failure(lua_State *lua, const char *message);
+int push_errno(lua_State *lua);
+/* The argument, which may hold no NUL. */
+const char *check_text(lua_State *lua, int argument);
+/* The argument, a list of integers. The memory lies in a value that is left on the stack. */
+struct likwid_numbers check_numbers(lua_State *lua, int argument);
+void push_numbers(lua_State *lua, struct likwid_numbers numbers);
+/* Sets a field of the table on top of the stack. */
+void set_text(lua_State *lua, const char *name, const char *text);
+/* Runs a job that gets the Lua state and pushes its results. Returns their number. */
+int run_lua_job(lua_State *lua, job_work *work);
+/* Defines the Lua function NAME, which runs NAME_job. */
+#define BIND_JOB(name)                                                                             \
+    static int name(lua_State *lua)                                                                \
+    {                                                                                              \
+        return run_lua_job(lua, name##_job);                                                       \
+    }
+/* The decoded text of a small file. */
+struct bytes read_text_file(struct job *job, const char *path);
+
+/* topology.c */
+likwid_topology *check_topology(lua_State *lua, int argument);
+
+/* export.c: the fields of a machine as plain tables. */
+int export_machine(lua_State *lua);
+int describe_machine(lua_State *lua);
+
+/* scripts.c: makes `require` find our modules, and never one in the working directory. */
+void install_searcher(lua_State *lua, const char *prefix);
+/* Pushes the compiled script, or a message and returns false. */
+bool load_script(lua_State *lua, const char *path);

@@ -1,0 +1,78 @@
+/* Where this process, and the program that it becomes, runs and keeps its memory. */
+#include "base/placement.h"
+
+#include "base/affinity.h"
+#include "base/bounds.h"
+#include "base/text.h"
+#include "discover/kernel.h"
+#include "lua/native.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static int set_affinity(lua_State *lua)
+{
+    if (!affinity_set(check_numbers(lua, 1)))
+        return push_errno(lua);
+    lua_pushboolean(lua, true);
+    return 1;
+}
+
+/* A process's variables are separated by NULs. Those of another user's cannot be read. */
+static bool has_variable(struct job *job, int pid, const char *name)
+{
+    int fd = file_open(job, job_path(job, "/proc/%d/environ", pid));
+    struct bytes all = fd < 0 ? (struct bytes){0} : file_read(job, fd, MAX_INPUT_BYTES);
+    const char *start = job_path(job, "%s=", name);
+    for (size_t at = 0; at < all.length; at += strlen(all.at + at) + 1)
+        if (text_starts(all.at + at, start))
+            return true;
+    return false;
+}
+
+/* A rank's launcher is its nearest ancestor without the variable that numbers the rank. */
+static void launcher_cpus_job(struct job *job, void *lua)
+{
+    struct root root = check_topology(lua, 1)->root;
+    int pid = getppid();
+    while (pid > 1 && has_variable(job, pid, check_text(lua, 2))) {
+        const char *status = root_read(job, root, job_path(job, "proc/%d", pid), "status");
+        pid = (int)text_number(text_after_key(status, "PPid"), 10);
+    }
+    push_numbers(lua, affinity_get(job, pid > 0 ? pid : 0));
+}
+
+static void allowed_nodes_job(struct job *job, void *lua)
+{
+    push_numbers(lua, placement_allowed_nodes(job));
+}
+
+static void memory_policy_job(struct job *job, void *lua)
+{
+    bool interleave = lua_toboolean(lua, 2);
+    placement_set_policy(job, check_numbers(lua, 1), interleave);
+    lua_pushboolean(lua, true);
+}
+
+/* Filling most of a node's memory pushes idle file pages, and the caches' contents, out of it. */
+static void sweep_job(struct job *job, void *lua)
+{
+    const likwid_topology *topology = check_topology(lua, 1);
+    int64_t node = luaL_checkinteger(lua, 2);
+    int64_t bytes = memory_room_bytes(job, topology->machine, topology->root, node) / 5 * 4;
+    bool has_numa = topology->machine->nodes.count > 1;
+    memset(placement_map(job, (size_t)bytes, has_numa ? node : LIKWID_UNKNOWN), 1, (size_t)bytes);
+    lua_pushinteger(lua, bytes);
+}
+
+BIND_JOB(launcher_cpus)
+BIND_JOB(allowed_nodes)
+BIND_JOB(memory_policy)
+BIND_JOB(sweep)
+
+const luaL_Reg placement_functions[] = {{"set_affinity", set_affinity},
+                                        {"launcher_cpus", launcher_cpus},
+                                        {"allowed_nodes", allowed_nodes},
+                                        {"set_memory_policy", memory_policy},
+                                        {"sweep", sweep},
+                                        {NULL, NULL}};

@@ -1,0 +1,133 @@
+/* Loads Lua scripts. Compiling ours would take as long as finding the topology, so the build
+ * stores their bytecode under a hash of their text. An edited script misses it and is compiled. */
+#include "base/text.h"
+#include "lua/native.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The pack is a row of these, each followed by its bytecode. tools/pack-bytecode.lua writes it. */
+struct entry {
+    uint64_t hash;
+    uint64_t length;
+};
+
+static struct bytes pack;
+
+static void map_pack(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    struct stat status;
+    void *memory = fstat(fd, &status)
+                       ? MAP_FAILED
+                       : mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (memory != MAP_FAILED)
+        pack = (struct bytes){memory, (size_t)status.st_size};
+    close(fd);
+}
+
+static bool load_from_pack(lua_State *lua, uint64_t hash)
+{
+    struct entry entry;
+    for (size_t at = 0; pack.length - at >= sizeof entry; at += entry.length) {
+        memcpy(&entry, pack.at + at, sizeof entry);
+        at += sizeof entry;
+        if (entry.length > pack.length - at)
+            return false;
+        if (entry.hash != hash)
+            continue;
+        if (luaL_loadbufferx(lua, pack.at + at, entry.length, "bytecode", "b") == LUA_OK)
+            return true;
+        lua_pop(lua, 1); /* it is for another version of Lua */
+    }
+    return false;
+}
+
+/* Takes the path from the top of the stack. */
+static void load_job(struct job *job, void *lua)
+{
+    const char *path = lua_tostring(lua, -1);
+    struct bytes text = read_text_file(job, path);
+    if (load_from_pack(lua, text_hash(text.at, text.length)))
+        return;
+    size_t shebang = text.at[0] == '#' ? strcspn(text.at, "\n") : 0;
+    if (luaL_loadbufferx(lua, text.at + shebang, text.length - shebang, job_path(job, "@%s", path),
+                         "t"))
+        job_fail(job, "%s", lua_tostring(lua, -1));
+}
+
+bool load_script(lua_State *lua, const char *path)
+{
+    lua_pushstring(lua, path);
+    return run_lua_job(lua, load_job) == 1;
+}
+
+static int search_our_modules(lua_State *lua)
+{
+    const char *name = luaL_checkstring(lua, 1);
+    if (!text_is(name, "likwid") && !text_starts(name, "likwid."))
+        return 0;
+    const char *file = text_is(name, "likwid") ? "likwid/init" : luaL_gsub(lua, name, ".", "/");
+    const char *prefix = lua_tostring(lua, lua_upvalueindex(1));
+    return load_script(lua, lua_pushfstring(lua, "%s/share/likwid/lua/%s.lua", prefix, file))
+               ? 1
+               : lua_error(lua);
+}
+
+/* Of the search path in the field of `package`, which is on top of the stack. */
+static void keep_absolute_entries(lua_State *lua, const char *field)
+{
+    lua_getfield(lua, -1, field);
+    const char *rest = lua_tostring(lua, -1);
+    luaL_Buffer kept;
+    luaL_buffinit(lua, &kept);
+    for (bool first = true; *rest; rest += strspn(rest, ";")) {
+        size_t length = strcspn(rest, ";");
+        if (*rest == '/') {
+            luaL_addstring(&kept, first ? "" : ";");
+            luaL_addlstring(&kept, rest, length);
+            first = false;
+        }
+        rest += length;
+    }
+    luaL_pushresult(&kept);
+    lua_setfield(lua, -3, field);
+    lua_pop(lua, 1);
+}
+
+void install_searcher(lua_State *lua, const char *prefix)
+{
+    map_pack(lua_pushfstring(lua, "%s/libexec/likwid-topology/bytecode", prefix));
+    lua_getglobal(lua, "package");
+    keep_absolute_entries(lua, "path");
+    keep_absolute_entries(lua, "cpath");
+    lua_getfield(lua, -1, "searchers");
+    for (lua_Integer place = (lua_Integer)lua_rawlen(lua, -1); place >= 2; place--) {
+        lua_rawgeti(lua, -1, place);
+        lua_rawseti(lua, -2, place + 1);
+    }
+    lua_pushstring(lua, prefix);
+    lua_pushcclosure(lua, search_our_modules, 1);
+    lua_rawseti(lua, -2, 2);
+    lua_pop(lua, 3);
+}
+
+static int load(lua_State *lua)
+{
+    return load_script(lua, check_text(lua, 1)) ? 1 : push_failure(lua, lua_tostring(lua, -1));
+}
+
+static int hash(lua_State *lua)
+{
+    size_t length;
+    const char *text = luaL_checklstring(lua, 1, &length);
+    lua_pushinteger(lua, (lua_Integer)text_hash(text, length));
+    return 1;
+}
+
+const luaL_Reg script_functions[] = {{"load", load}, {"hash", hash}, {NULL, NULL}};
