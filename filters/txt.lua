@@ -22,30 +22,17 @@ local function row_line(row, plain)
     return row.label .. ("\t"):rep(tabs) .. value
 end
 
----With a gap of its own, a table's lines keep their trailing blanks, as LIKWID's do.
 ---@param block Block
 ---@return string[]
 local function table_lines(block)
-    local widths = lists.map(block.columns, function(column)
-        return utf8.len(column) + (block.gap or 2)
-    end)
     local texts = lists.map(block.cells, function(cells)
         local line = {}
-        for i = 1, #widths do
+        for i = 1, #block.columns do
             line[i] = format.value(cells[i])
-            widths[i] = math.max(widths[i], utf8.len(line[i]) + 2)
         end
         return line
     end)
-    table.insert(texts, 1, block.columns)
-    return lists.map(texts, function(line, number)
-        local padded = {}
-        for i, text in ipairs(line) do
-            padded[i] = text .. (" "):rep(widths[i] - utf8.len(text))
-        end
-        local joined = table.concat(padded)
-        return block.gap and number > 1 and joined or joined:match("^.*%S") or ""
-    end)
+    return format.columns(lists.extend({ block.columns }, texts), block.gap)
 end
 
 return {

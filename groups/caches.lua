@@ -16,13 +16,9 @@ end
 ---@param cache Cache
 ---@param groups integer[][]
 local function add_details(block, cache, groups)
-    local countable = cache.size_bytes and cache.line_bytes and cache.ways
     block:row("Type:", TYPES[cache.type])
     block:row("Associativity:", cache.ways or 0)
-    block:row(
-        "Number of sets:",
-        countable and cache.size_bytes // cache.line_bytes // cache.ways or 0
-    )
+    block:row("Number of sets:", views.cache_sets(cache) or 0)
     block:row("Cache line size:", cache.line_bytes)
     block:row("Cache type:", INCLUSION[cache.inclusive])
     block:row("Shared by threads:", lists.longest(groups))

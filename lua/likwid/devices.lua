@@ -74,7 +74,7 @@ end
 ---@param a Unit
 ---@param b Unit
 ---@return string?
-local function direct_link(a, b)
+local function gpu_link(a, b)
     local switched = {}
     for _, link in ipairs(a.gpu and b.gpu and b.gpu.links or {}) do
         switched[link.type] = switched[link.type] or link.peer_type == "switch"
@@ -120,7 +120,7 @@ function devices.nearness(machine, a, b)
     if a.pci_address and a.pci_address == b.pci_address then
         return "card"
     end
-    local on_bus = direct_link(a, b) or pci_nearness(a.pci_path, b.pci_path)
+    local on_bus = gpu_link(a, b) or pci_nearness(a.pci_path, b.pci_path)
     -- Guests often hang all their devices on one bridge, wherever they really are.
     local apart = a.node and b.node and a.node ~= b.node
     if on_bus and not (on_bus == "bridge" and apart) then
@@ -137,7 +137,7 @@ end
 devices.NEARNESS = {
     { "card", "parts of one card" },
     { "nvlink", "NVLink, direct or through a switch" },
-    { "xgmi", "a direct xGMI link" },
+    { "xgmi", "xGMI, direct or through other GPUs" },
     { "switch", "one PCIe switch" },
     { "switches", "several PCIe switches" },
     { "bridge", "one PCIe host bridge" },

@@ -88,6 +88,26 @@ function format.value(value)
     return table.concat(lists.map(value, format.value), type(value[1]) == "table" and " " or "\n")
 end
 
+---@param lines string[][]
+---@param gap? integer
+---@return string[]
+function format.columns(lines, gap)
+    local widths = {}
+    for number, line in ipairs(lines) do
+        for i, text in ipairs(line) do
+            widths[i] = math.max(widths[i] or 0, utf8.len(text) + (number == 1 and gap or 2))
+        end
+    end
+    return lists.map(lines, function(line, number)
+        local padded = {}
+        for i, text in ipairs(line) do
+            padded[i] = text .. (" "):rep(widths[i] - utf8.len(text))
+        end
+        local joined = table.concat(padded)
+        return gap and number > 1 and joined or joined:match("^.*%S") or ""
+    end)
+end
+
 local XML_ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
 
 ---@param text string|number

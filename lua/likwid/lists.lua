@@ -154,6 +154,12 @@ function lists.sum(numbers)
     return sum
 end
 
+---@param numbers number[]
+---@return number?
+function lists.median(numbers)
+    return lists.sorted(numbers)[#numbers // 2 + 1]
+end
+
 ---The length of the longest of the lists or strings; 0 if there is none.
 ---@param items (any[]|string)[]
 ---@return integer

@@ -132,16 +132,29 @@ function views.cache_levels(machine)
     return lists.group(caches, "level")
 end
 
----@param machine Machine
+---@param caches Cache[]
 ---@return table<integer, Cache>
-function views.last_level_caches(machine)
+function views.cache_of_cpu(caches)
     local cache_of = {}
-    for _, cache in ipairs(lists.flatten(views.cache_levels(machine))) do
+    for _, cache in ipairs(caches) do
         for _, id in ipairs(cache.cpus) do
             cache_of[id] = cache
         end
     end
     return cache_of
+end
+
+---@param machine Machine
+---@return table<integer, Cache>
+function views.last_level_caches(machine)
+    return views.cache_of_cpu(lists.flatten(views.cache_levels(machine)))
+end
+
+---@param cache Cache
+---@return integer?
+function views.cache_sets(cache)
+    local countable = cache.size_bytes and cache.line_bytes and cache.ways
+    return countable and cache.size_bytes // cache.line_bytes // cache.ways
 end
 
 ---@param machine Machine

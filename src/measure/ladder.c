@@ -13,16 +13,18 @@ enum {
     LEAST_TOP_BYTES = 64 << 20,
     MOST_TOP_BYTES = 1 << 30,
     MAX_RUNGS = 96,
+    MOST_CPUS = 4,
     LOADS_PER_SAMPLE = 8192,
     FULL_CLIMB_SAMPLES = 5,
     WARM_UP_NS = 25000000,
-    LOWER_CLIMBS_NS = 1000000000,
+    LOWER_CLIMBS_NS = 1500000000,
     CLOCK_NS = 15000000,
 };
 
 struct climb {
     const struct measure_plan *plan;
     struct ladder *ladder;
+    id_set cpus; /* the available ones of its kind */
     char *memory;
     struct samples *rungs;
 };
@@ -55,6 +57,17 @@ static size_t climb_to(const struct climb *climb, size_t top_bytes, int samples_
     return rung;
 }
 
+/* On the last few CPUs in turn, since one of them may have a quieter neighbour. */
+static void repeat_lower_rungs(struct job *job, const struct climb *climb)
+{
+    size_t turns = climb->cpus.count < MOST_CPUS ? climb->cpus.count : MOST_CPUS;
+    int64_t end_ns = now_ns() + LOWER_CLIMBS_NS;
+    for (size_t i = 0; now_ns() < end_ns && climb->rungs[0].count < MAX_SAMPLES; i++) {
+        pin_or_fail(job, climb->cpus.at[climb->cpus.count - 1 - i % turns]);
+        climb_to(climb, LOWER_RUNGS_BYTES, 1);
+    }
+}
+
 static size_t choose_top_bytes(struct job *job, const struct measure_plan *plan, int64_t cpu)
 {
     int64_t bytes = 4 * cache_bytes_of(plan->machine, set_of_one(job, cpu));
@@ -76,15 +89,13 @@ static void measure_ladder(struct job *job, void *argument)
     climb->memory = placement_map(job, top_bytes, LIKWID_UNKNOWN);
     climb->rungs = job_scratch(job, MAX_RUNGS * sizeof *climb->rungs);
     size_t rungs = climb_to(climb, top_bytes, FULL_CLIMB_SAMPLES);
-    for (int64_t end_ns = now_ns() + LOWER_CLIMBS_NS;
-         now_ns() < end_ns && climb->rungs[0].count < MAX_SAMPLES;)
-        climb_to(climb, LOWER_RUNGS_BYTES, 1);
+    repeat_lower_rungs(job, climb);
     ladder->clock_hz = measure_core_hz(CLOCK_NS);
     ladder->huge_pages = placement_has_huge_pages(job, climb->memory, rung_bytes(rungs - 1));
     for (size_t rung = 0; rung < rungs; rung++) {
-        /* Disturbances only add time, so the lower quartile is nearer the truth than the median. */
+        /* Disturbances only add time, so the fastest sample is nearest to the truth. */
         struct ladder_point point = {(int64_t)rung_bytes(rung),
-                                     samples_quartile(&climb->rungs[rung], 1),
+                                     samples_quartile(&climb->rungs[rung], 0),
                                      samples_spread(&climb->rungs[rung])};
         APPEND(job, ladder->points, record_copy(job, &ladder_point_record, &point));
     }
@@ -101,7 +112,8 @@ void measure_ladders(struct job *job, const struct measure_plan *plan, struct me
         struct ladder *ladder = record_new(job, &ladder_record);
         ladder->kind = (int64_t)kind;
         ladder->cpu = cpus.at[cpus.count - 1]; /* the first CPU tends to serve more interrupts */
-        run_part(job, measure_ladder, &(struct climb){.plan = plan, .ladder = ladder});
+        run_part(job, measure_ladder,
+                 &(struct climb){.plan = plan, .ladder = ladder, .cpus = cpus});
         APPEND(job, into->ladders, ladder);
     }
 }

@@ -25,7 +25,7 @@ id_set available_among(struct job *job, const struct machine *machine, id_set cp
 /* The size of all data caches that these CPUs use. */
 int64_t cache_bytes_of(const struct machine *machine, id_set cpus);
 
-enum { MAX_SAMPLES = 64 };
+enum { MAX_SAMPLES = 256 };
 
 struct samples {
     size_t count;
@@ -33,7 +33,7 @@ struct samples {
 };
 
 void samples_add(struct samples *samples, int64_t value);
-/* 1 is the lower quartile, 2 the median and 3 the upper quartile. */
+/* 0 is the least sample, 1 the lower quartile, 2 the median and 3 the upper quartile. */
 int64_t samples_quartile(const struct samples *samples, size_t quartile);
 int64_t samples_spread(const struct samples *samples);
 

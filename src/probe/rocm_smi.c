@@ -27,7 +27,7 @@ static void read_links(struct job *job, uint32_t index, struct likwid_texts addr
         int type = 0;
         if (addresses.at[peer] && !text_is(addresses.at[peer], gpu->pci_address) &&
             CALL(&smi, rsmi_topo_get_link_type, index, peer, &hops, &type) == 0 &&
-            type == SMI_LINK_XGMI && hops == 1)
+            type == SMI_LINK_XGMI)
             gpu_add_link(
                 job, gpu,
                 (struct likwid_gpu_link){"xGMI", "gpu", addresses.at[peer], LIKWID_UNKNOWN});

@@ -18,14 +18,10 @@ end
 ---@return table<integer, Box>[] for each level, the box of each CPU
 local function cache_boxes(machine)
     return lists.map(views.cache_levels(machine), function(level)
-        local box_of = {}
-        for _, cache in ipairs(level) do
-            local box = { label = format.size(cache.size_bytes) }
-            for _, id in ipairs(cache.cpus) do
-                box_of[id] = box
-            end
-        end
-        return box_of
+        local labelled = lists.map(level, function(cache)
+            return { label = format.size(cache.size_bytes), cpus = cache.cpus }
+        end)
+        return views.cache_of_cpu(labelled)
     end)
 end
 

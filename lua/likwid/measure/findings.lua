@@ -1,0 +1,178 @@
+-- All conclusions from a machine's measurements. Public: see docs/lua.md.
+local caches = require("likwid.measure.caches")
+local format = require("likwid.format")
+local lists = require("likwid.lists")
+local relations = require("likwid.measure.relations")
+local views = require("likwid.views")
+
+local NOISY_SPREAD, PAIRS_NAMED = 0.5, 3
+local SAME_CORE, SAME_CACHE = 1, 2
+
+---@class RelationFinding
+---@field name string
+---@field kind integer
+---@field handovers Handover[]
+---@field latency_ps number the median
+---@field spread_ps number
+
+---@class Findings
+---@field ladders LadderFinding[]
+---@field relations RelationFinding[]
+---@field verdicts string[]
+
+---@param machine Machine
+---@param handovers Handover[]
+---@return RelationFinding[]
+local function by_relation(machine, handovers)
+    local relation = relations.meter(machine)
+    local last_level = #views.cache_levels(machine)
+    local groups = lists.group(handovers, function(handover)
+        return relation(handover.from_cpu, handover.to_cpu)
+    end)
+    table.sort(groups, function(a, b)
+        return a.key < b.key
+    end)
+    return lists.map(groups, function(group)
+        local latencies = lists.sorted(lists.pluck(group, "latency_ps"))
+        local among_pairs = latencies[#latencies * 3 // 4 + 1] - latencies[#latencies // 4 + 1]
+        return {
+            name = relations.NAMES[group.key]:gsub("cache", "L" .. last_level),
+            kind = group.key,
+            handovers = group,
+            latency_ps = lists.median(latencies),
+            spread_ps = math.max(among_pairs, lists.median(lists.pluck(group, "spread_ps"))),
+        }
+    end)
+end
+
+---@param record Handover|MemoryPath
+---@return boolean
+local function is_noisy(record)
+    return record.spread_ps > NOISY_SPREAD * record.latency_ps
+end
+
+---@param ladders LadderFinding[]
+---@return number? the least latency of an L3
+local function l3_latency_ps(ladders)
+    local rungs = lists.flatten(lists.map(ladders, function(finding)
+        return not finding.noisy and finding.rungs or nil
+    end))
+    return lists.sorted(lists.map(rungs, function(rung)
+        return rung.name == "L3" and rung.level and rung.level.latency_ps or nil
+    end))[1]
+end
+
+---A line that passes between cores goes through the L3, so it cannot be faster than a load from it.
+---@param handover Handover
+---@param relation RelationFinding
+---@param siblings_ps? number
+---@param l3_ps? number
+---@return string?
+local function oddity(handover, relation, siblings_ps, l3_ps)
+    local slowest, fastest =
+        handover.latency_ps + handover.spread_ps, handover.latency_ps - handover.spread_ps
+    if relation.kind == SAME_CORE then
+        return l3_ps
+                and fastest > 3 * l3_ps
+                and "are reported as threads of one core, but behave as two cores"
+            or nil
+    elseif
+        l3_ps and slowest < l3_ps
+        or siblings_ps and slowest < math.min(1.2 * siblings_ps, 0.6 * relation.latency_ps)
+    then
+        return "behave as threads of one core"
+    elseif relation.kind == SAME_CACHE and fastest > 2.5 * relation.latency_ps then
+        return "are reported to share a cache, but behave as if they did not"
+    end
+end
+
+---@param found RelationFinding[]
+---@param l3_ps? number
+---@return string[]
+local function handover_verdicts(found, l3_ps)
+    local all = lists.flatten(lists.pluck(found, "handovers"))
+    if #lists.filter(all, is_noisy) * 2 > #all then
+        return { "the core-to-core timings are too noisy for a verdict" }
+    end
+    local siblings_ps = found[1] and found[1].kind == SAME_CORE and found[1].latency_ps or nil
+    local odd = {}
+    for _, relation in ipairs(found) do
+        for _, handover in ipairs(relation.handovers) do
+            local text = not is_noisy(handover) and oddity(handover, relation, siblings_ps, l3_ps)
+            local pair = handover.from_cpu .. " and " .. handover.to_cpu
+            odd[#odd + 1] = text and { text = text, pair = pair } or nil
+        end
+    end
+    return lists.map(lists.group(odd, "text"), function(alike)
+        local named = table.concat(lists.first(lists.pluck(alike, "pair"), PAIRS_NAMED), ", ")
+        local more = #alike > PAIRS_NAMED
+                and ", and " .. format.count(#alike - PAIRS_NAMED, "more pair")
+            or ""
+        return ("CPUs %s%s %s"):format(named, more, alike.key)
+    end)
+end
+
+---@param machine Machine
+---@param paths MemoryPath[] from one domain
+---@return string?
+local function distance_verdict(machine, paths)
+    for _, near in ipairs(paths) do
+        for _, far in ipairs(paths) do
+            local claimed = views.distance(machine, near.cpu_node, near.memory_node)
+            local other = views.distance(machine, far.cpu_node, far.memory_node)
+            local factor = claimed
+                and other
+                and (claimed < other and 1.1 or claimed == other and 1.3)
+            if
+                factor
+                and near.latency_ps - near.spread_ps > factor * (far.latency_ps + far.spread_ps)
+            then
+                return ("from domain %d, domain %d has distance %d and domain %d has %d, but they take %.0f and %.0f ns"):format(
+                    near.cpu_node,
+                    near.memory_node,
+                    claimed,
+                    far.memory_node,
+                    other,
+                    near.latency_ps / 1000,
+                    far.latency_ps / 1000
+                )
+            end
+        end
+    end
+end
+
+---@param machine Machine
+---@param paths MemoryPath[]
+---@return string[]
+local function memory_verdicts(machine, paths)
+    if paths[2] and #lists.filter(paths, is_noisy) * 2 > #paths then
+        return { "the memory timings are too noisy for a verdict" }
+    end
+    return lists.map(lists.group(paths, "cpu_node"), function(from_one)
+        return distance_verdict(machine, from_one)
+    end)
+end
+
+---@param machine Machine
+---@return Findings?
+return function(machine)
+    local measured = machine.measurements
+    if not measured then
+        return nil
+    end
+    local findings = { relations = by_relation(machine, measured.handovers), verdicts = {} }
+    findings.ladders = lists.map(measured.ladders, function(ladder)
+        local finding = caches.find(machine, ladder)
+        local kind = machine.core_kinds[2] and views.kind_name(machine.core_kinds[ladder.kind + 1])
+        for _, verdict in ipairs(caches.verdicts(finding)) do
+            table.insert(findings.verdicts, kind and kind .. ": " .. verdict or verdict)
+        end
+        return finding
+    end)
+    lists.extend(
+        findings.verdicts,
+        handover_verdicts(findings.relations, l3_latency_ps(findings.ladders))
+    )
+    lists.extend(findings.verdicts, memory_verdicts(machine, measured.memory_paths))
+    return findings
+end

@@ -1,0 +1,119 @@
+-- The forms in which --plan prints ranks.
+local domains = require("likwid.pin.domains")
+local format = require("likwid.format")
+local lists = require("likwid.lists")
+local rank_devices = require("likwid.pin.rank_devices")
+local views = require("likwid.views")
+
+---@type table<string, fun(machine: Machine, ranks: Rank[]): string[]>
+local plans = {}
+
+---@param ids integer[]
+---@return string?
+local function some_ranges(ids)
+    return ids[1] and format.ranges(ids)
+end
+
+---@param machine Machine
+---@param ranks Rank[]
+---@return string[]
+function plans.table(machine, ranks)
+    local home = { C = {}, M = {} }
+    for letter, position_of in pairs(home) do
+        for position, domain in ipairs(domains.of_letter(machine, letter)) do
+            for _, id in ipairs(domain.cpus) do
+                position_of[id] = position - 1
+            end
+        end
+    end
+    ---@param rank Rank
+    ---@param letter string
+    ---@return string
+    local function homes(rank, letter)
+        local ranges = some_ranges(lists.map(rank.cpus, function(id)
+            return home[letter][id]
+        end))
+        return ranges and letter .. ranges or "-"
+    end
+    local lines = { { "Rank", "CPUs", "Cache", "NUMA" } }
+    lists.extend(
+        lines[1],
+        lists.flatten({ { ranks[1].gpu and "GPU" }, { ranks[1].card and "NIC" } })
+    )
+    for i, rank in ipairs(ranks) do
+        lines[i + 1] = lists.flatten({
+            { tostring(rank.number), format.ranges(rank.cpus), homes(rank, "C"), homes(rank, "M") },
+            { rank.gpu and rank.gpu.settings[1][2] },
+            { rank.card and rank.card.settings[1][2] },
+        })
+    end
+    return format.columns(lines)
+end
+
+---@param cpus integer[]
+---@return string
+local function hex_mask(cpus)
+    local nibbles, digits = {}, {}
+    local last = 0
+    for _, id in ipairs(cpus) do
+        nibbles[id // 4] = (nibbles[id // 4] or 0) | 1 << id % 4
+        last = math.max(last, id // 4)
+    end
+    for place = last, 0, -1 do
+        digits[#digits + 1] = ("%x"):format(nibbles[place] or 0)
+    end
+    return "0x" .. table.concat(digits)
+end
+
+---@param ranks Rank[]
+---@return string[]
+function plans.srun(_, ranks)
+    return {
+        "--cpu-bind=mask_cpu:"
+            .. table.concat(lists.map(lists.pluck(ranks, "cpus"), hex_mask), ","),
+    }
+end
+
+---Open MPI counts the cores that the job may use, and calls its first node +n0.
+---@param machine Machine
+---@param ranks Rank[]
+---@return string[]
+function plans.rankfile(machine, ranks)
+    local cpus = views.cpus_by_id(machine)
+    ---@param id integer
+    ---@return integer
+    local function core_of(id)
+        return cpus[id].core
+    end
+    local position =
+        lists.positions(lists.unique(lists.sorted(lists.map(views.available(machine), core_of))))
+    return lists.map(ranks, function(rank)
+        local cores = lists.map(rank.cpus, function(id)
+            return position[core_of(id)] - 1
+        end)
+        return ("rank %d=+n0 slot=%s"):format(rank.number, format.ranges(cores))
+    end)
+end
+
+---@param setting [string, string]
+---@return string
+local function assignment(setting)
+    local value = setting[2]
+    local is_plain = setting[1] == "OMP_PLACES" or not value:find("[^%w_.:,/-]")
+    return setting[1] .. "=" .. (is_plain and value or "'" .. value:gsub("'", "'\\''") .. "'")
+end
+
+---@param ranks Rank[]
+---@return string[]
+function plans.env(_, ranks)
+    return lists.map(ranks, function(rank)
+        local settings = lists.extend({
+            { "OMP_NUM_THREADS", tostring(#rank.cpus) },
+            { "OMP_PLACES", "{" .. table.concat(rank.cpus, "},{") .. "}" },
+            { "OMP_PROC_BIND", "true" },
+        }, rank_devices.settings(rank))
+        return table.concat(lists.map(settings, assignment), " ")
+    end)
+end
+
+return plans
