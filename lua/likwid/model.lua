@@ -9,14 +9,10 @@ local CLOCK, DEVICES, GPUS, GPU_DETAILS, GPU_CHIPS = 1, 2, 4, 8, 16
 local ALL_PROBES = CLOCK | DEVICES | GPUS | GPU_DETAILS | GPU_CHIPS
 
 ---@param record table
----@param fields RecordType
+---@param pending table<string, integer> the probe of each field that is still to be fetched
 ---@param fetch fun(name: string, probe: integer): any
 ---@return table record
-local function make_lazy(record, fields, fetch)
-    local pending = {}
-    for _, field in ipairs(fields) do
-        pending[field.name] = field.probe
-    end
+local function make_lazy(record, pending, fetch)
     local metatable = {}
     ---@param name any
     ---@return any
@@ -29,29 +25,17 @@ local function make_lazy(record, fields, fetch)
     end
     ---@return function, table
     function metatable.__pairs()
-        for _, field in ipairs(fields) do
-            local _ = record[field.name]
+        for name in pairs(pending) do
+            local _ = record[name]
         end
         return next, record
     end
     return setmetatable(record, metatable)
 end
 
----@param fields RecordType
----@param name string
----@return RecordType?
-local function record_of(fields, name)
-    for _, field in ipairs(fields) do
-        if field.name == name then
-            return field.record
-        end
-    end
-end
-
 ---@param handle Handle
 ---@return Machine
 function model.machine(handle)
-    local fields = native.describe()
     local machine = handle:export()
     local probed = 0
     ---@param probe integer
@@ -64,11 +48,11 @@ function model.machine(handle)
         end
     end
     local detailed = {}
-    return make_lazy(machine, fields, function(name, probe)
+    return make_lazy(machine, native.probed_fields(), function(name, probe)
         run(probe)
         local value = handle:export(name)
         for i, gpu in ipairs(name == "gpus" and value or {}) do
-            make_lazy(gpu, assert(record_of(fields, name)), function(detail, detail_probe)
+            make_lazy(gpu, native.probed_fields(name), function(detail, detail_probe)
                 run(detail_probe)
                 detailed[probed] = detailed[probed] or handle:export(name, ALL_PROBES)
                 return detailed[probed][i][detail]

@@ -33,6 +33,7 @@
 ---@field with_rocm boolean
 ---@field open fun(kind: SourceKind, text?: string): Handle?, string?
 ---@field describe fun(): RecordType
+---@field probed_fields fun(table_name?: string): table<string, integer> each field's probe
 ---@field clean fun(text: string): string
 ---@field hash fun(text: string): integer
 ---@field json fun(value: any, indent?: integer): string?, string?

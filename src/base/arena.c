@@ -3,6 +3,7 @@
 #include <stdalign.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -10,7 +11,7 @@
 /* A block per allocation lets the sanitizer see overruns. */
 enum { BLOCK_BYTES = 0 };
 #else
-enum { BLOCK_BYTES = 32 << 10 };
+enum { BLOCK_BYTES = 16 << 10 };
 #endif
 
 struct arena_block {
@@ -29,10 +30,9 @@ static size_t round_up(size_t value, size_t multiple)
 static struct arena_block *add_block(struct arena *arena, size_t least_bytes)
 {
     size_t capacity_bytes = least_bytes > BLOCK_BYTES ? least_bytes : BLOCK_BYTES;
-    struct arena_block *block = calloc(1, sizeof *block + capacity_bytes);
+    struct arena_block *block = malloc(sizeof *block + capacity_bytes);
     if (block) {
-        block->next = arena->blocks;
-        block->capacity_bytes = capacity_bytes;
+        *block = (struct arena_block){.next = arena->blocks, .capacity_bytes = capacity_bytes};
         arena->blocks = block;
     }
     return block;
@@ -50,7 +50,7 @@ void *arena_allocate(struct arena *arena, size_t bytes)
         return NULL;
     void *memory = block->data + block->used_bytes;
     block->used_bytes += aligned_bytes;
-    return memory;
+    return block->mapped ? memory : memset(memory, 0, bytes);
 }
 
 void arena_release(struct arena *arena)

@@ -3,14 +3,6 @@
 
 #include <sys/utsname.h>
 
-static bool has_feature(const struct likwid_processor *processor, const char *feature)
-{
-    for (size_t i = 0; i < processor->features.count; i++)
-        if (text_is(processor->features.at[i], feature))
-            return true;
-    return false;
-}
-
 static void read_recorded_names(struct job *job, struct likwid_host *host, struct root root)
 {
     /* hwloc-gather-topology saves here what no file of the kernel holds. */
@@ -35,8 +27,8 @@ void read_host(struct job *job, struct machine *machine, struct root root)
     }
     host->hypervisor = text_keep(job, root_read(job, root, "sys/hypervisor", "type"));
     /* Only x86, where every processor has "fpu", has a flag whose absence says something. */
-    if (host->hypervisor || has_feature(machine->processor, "hypervisor"))
+    if (host->hypervisor || processor_has(machine->processor, "hypervisor"))
         host->is_guest = true;
-    else if (machine->processor->family >= 0 && has_feature(machine->processor, "fpu"))
+    else if (machine->processor->family >= 0 && processor_has(machine->processor, "fpu"))
         host->is_guest = false;
 }

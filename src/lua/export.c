@@ -56,19 +56,24 @@ static void push_record(lua_State *lua, const struct record_type *type, const vo
     }
 }
 
-int export_machine(lua_State *lua)
+static const struct field *machine_field(lua_State *lua, int argument)
 {
-    const struct machine *machine = check_topology(lua, 1)->machine;
-    const char *name = luaL_optstring(lua, 2, NULL);
-    unsigned probes = (unsigned)luaL_optinteger(lua, 3, 0);
+    const char *name = luaL_checkstring(lua, argument);
     const struct field *field = machine_record.fields;
     while (field->name && !text_is(field->name, name))
         field++;
-    luaL_argcheck(lua, !name || field->name, 2, "no such field");
-    if (name)
-        push_field(lua, field, machine, probes);
-    else
+    luaL_argcheck(lua, field->name, argument, "no such field");
+    return field;
+}
+
+int export_machine(lua_State *lua)
+{
+    const struct machine *machine = check_topology(lua, 1)->machine;
+    unsigned probes = (unsigned)luaL_optinteger(lua, 3, 0);
+    if (lua_isnoneornil(lua, 2))
         push_record(lua, &machine_record, machine, probes);
+    else
+        push_field(lua, machine_field(lua, 2), machine, probes);
     return 1;
 }
 
@@ -112,5 +117,15 @@ static void describe_record(lua_State *lua, const struct record_type *type)
 int describe_machine(lua_State *lua)
 {
     describe_record(lua, &machine_record);
+    return 1;
+}
+
+int list_probed_fields(lua_State *lua)
+{
+    const struct record_type *type =
+        lua_isnoneornil(lua, 1) ? &machine_record : machine_field(lua, 1)->record;
+    lua_newtable(lua);
+    for (const struct field *field = type ? type->fields : NULL; field && field->name; field++)
+        set_number(lua, field->name, positive(field->probe));
     return 1;
 }

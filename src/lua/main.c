@@ -9,6 +9,14 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+/* Closing runs a script's finalizers and lets the leak checker work. Otherwise it only takes time.
+ */
+#ifdef __SANITIZE_ADDRESS__
+#define CLOSES_STATE true
+#else
+#define CLOSES_STATE (strcmp(PROGRAM, "likwid-lua") == 0)
+#endif
+
 /* The folder above the one that holds this program. Some containers have no /proc. */
 static bool find_prefix(char *prefix)
 {
@@ -47,7 +55,7 @@ static int protected_main(lua_State *lua)
 int main(int count, char **arguments)
 {
     (void)count;
-    lua_State *lua = luaL_newstate();
+    lua_State *lua = new_lua_state();
     if (!lua) {
         fputs(PROGRAM ": out of memory\n", stderr);
         return EXIT_FAILURE;
@@ -59,6 +67,7 @@ int main(int count, char **arguments)
         status = (int)lua_tointeger(lua, -1);
     else
         fprintf(stderr, PROGRAM ": %s\n", luaL_tolstring(lua, -1, NULL));
-    lua_close(lua);
+    if (CLOSES_STATE)
+        lua_close(lua);
     return status;
 }

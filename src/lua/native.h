@@ -34,12 +34,16 @@ int run_lua_job(lua_State *lua, job_work *work);
 /* The decoded text of a small file. */
 struct bytes read_text_file(struct job *job, const char *path);
 
+/* heap.c */
+lua_State *new_lua_state(void);
+
 /* topology.c */
 likwid_topology *check_topology(lua_State *lua, int argument);
 
 /* export.c: the fields of a machine as plain tables. */
 int export_machine(lua_State *lua);
 int describe_machine(lua_State *lua);
+int list_probed_fields(lua_State *lua);
 
 /* scripts.c: makes `require` find our modules, and never one in the working directory. */
 void install_searcher(lua_State *lua, const char *prefix);

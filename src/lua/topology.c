@@ -128,5 +128,7 @@ static int open_handle(lua_State *lua)
     return *slot ? 1 : push_failure(lua, error.message);
 }
 
-const luaL_Reg topology_functions[] = {
-    {"open", open_handle}, {"describe", describe_machine}, {NULL, NULL}};
+const luaL_Reg topology_functions[] = {{"open", open_handle},
+                                       {"describe", describe_machine},
+                                       {"probed_fields", list_probed_fields},
+                                       {NULL, NULL}};

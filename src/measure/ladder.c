@@ -17,7 +17,9 @@ enum {
     LOADS_PER_SAMPLE = 8192,
     FULL_CLIMB_SAMPLES = 5,
     WARM_UP_NS = 25000000,
-    LOWER_CLIMBS_NS = 1500000000,
+    LADDER_NS = 2100000000,
+    LEAST_REPEATS = 40,
+    HIGH_REPEAT_PERIOD = 32,
     CLOCK_NS = 15000000,
 };
 
@@ -57,14 +59,16 @@ static size_t climb_to(const struct climb *climb, size_t top_bytes, int samples_
     return rung;
 }
 
-/* On the last few CPUs in turn, since one of them may have a quieter neighbour. */
-static void repeat_lower_rungs(struct job *job, const struct climb *climb)
+/* On the last few CPUs in turn, since one of them may have a quieter neighbour. Now and then a
+ * climb goes on to the size of the last cache. */
+static void repeat_climbs(struct job *job, const struct climb *climb, size_t top_bytes,
+                          int64_t end_ns)
 {
     size_t turns = climb->cpus.count < MOST_CPUS ? climb->cpus.count : MOST_CPUS;
-    int64_t end_ns = now_ns() + LOWER_CLIMBS_NS;
-    for (size_t i = 0; now_ns() < end_ns && climb->rungs[0].count < MAX_SAMPLES; i++) {
+    for (size_t i = 1; i <= LEAST_REPEATS || (now_ns() < end_ns && i < MAX_SAMPLES); i++) {
         pin_or_fail(job, climb->cpus.at[climb->cpus.count - 1 - i % turns]);
-        climb_to(climb, LOWER_RUNGS_BYTES, 1);
+        bool goes_high = i % HIGH_REPEAT_PERIOD == 0 && now_ns() < end_ns;
+        climb_to(climb, goes_high ? top_bytes / 4 : LOWER_RUNGS_BYTES, 1);
     }
 }
 
@@ -84,12 +88,13 @@ static void measure_ladder(struct job *job, void *argument)
 {
     struct climb *climb = argument;
     struct ladder *ladder = climb->ladder;
+    int64_t end_ns = now_ns() + LADDER_NS;
     pin_or_fail(job, ladder->cpu);
     size_t top_bytes = choose_top_bytes(job, climb->plan, ladder->cpu);
     climb->memory = placement_map(job, top_bytes, LIKWID_UNKNOWN);
     climb->rungs = job_scratch(job, MAX_RUNGS * sizeof *climb->rungs);
     size_t rungs = climb_to(climb, top_bytes, FULL_CLIMB_SAMPLES);
-    repeat_lower_rungs(job, climb);
+    repeat_climbs(job, climb, top_bytes, end_ns);
     ladder->clock_hz = measure_core_hz(CLOCK_NS);
     ladder->huge_pages = placement_has_huge_pages(job, climb->memory, rung_bytes(rungs - 1));
     for (size_t rung = 0; rung < rungs; rung++) {

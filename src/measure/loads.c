@@ -1,9 +1,5 @@
 #include "measure/measure.h"
 
-#ifdef __aarch64__
-#include <sys/auxv.h>
-#endif
-
 /* Volatile loads cannot be left out, although nothing uses their values. */
 #define DEFINE_READER(name, vector_bytes)                                                          \
     __attribute__((no_sanitize("address", "undefined"))) static void name(const char *memory,      \
@@ -26,11 +22,11 @@ DEFINE_READER(read_128_bits, 16)
 __attribute__((target("avx"))) DEFINE_READER(read_256_bits, 32)
 __attribute__((target("avx512f"))) DEFINE_READER(read_512_bits, 64)
 
-struct load_kernel widest_load_kernel(void)
+struct load_kernel widest_load_kernel(const struct likwid_processor *processor)
 {
-    if (__builtin_cpu_supports("avx512f"))
+    if (processor_has(processor, "avx512f"))
         return (struct load_kernel){"AVX-512", read_512_bits};
-    if (__builtin_cpu_supports("avx"))
+    if (processor_has(processor, "avx"))
         return (struct load_kernel){"AVX", read_256_bits};
     return (struct load_kernel){"SSE2", read_128_bits};
 }
@@ -51,17 +47,18 @@ static void read_sve(const char *memory, size_t bytes)
                          : "v0", "v1", "v2", "v3");
 }
 
-struct load_kernel widest_load_kernel(void)
+struct load_kernel widest_load_kernel(const struct likwid_processor *processor)
 {
-    if (getauxval(AT_HWCAP) & HWCAP_SVE)
+    if (processor_has(processor, "sve"))
         return (struct load_kernel){"SVE", read_sve};
     return (struct load_kernel){"NEON", read_128_bits};
 }
 
 #else
 
-struct load_kernel widest_load_kernel(void)
+struct load_kernel widest_load_kernel(const struct likwid_processor *processor)
 {
+    (void)processor;
 #ifdef __VSX__
     return (struct load_kernel){"VSX", read_128_bits};
 #else

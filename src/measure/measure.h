@@ -60,7 +60,7 @@ struct load_kernel {
     void (*read)(const char *memory, size_t bytes); /* whole blocks */
 };
 
-struct load_kernel widest_load_kernel(void);
+struct load_kernel widest_load_kernel(const struct likwid_processor *processor);
 
 /* team.c: runs `work` on all the CPUs at once, in a pinned thread each. */
 void run_team(struct job *job, struct likwid_numbers cpus,

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    LEAST_BYTES = 512 << 20,
+    LEAST_BYTES = 256 << 20,
     USEFUL_BYTES = 16 << 20,
     MOST_CHASE_BYTES = 256 << 20,
     LOADS_PER_SAMPLE = 4096,
@@ -35,6 +35,7 @@ struct survey {
     int64_t node;
     bool binds; /* not where the kernel has no NUMA */
     int64_t path_ns;
+    struct load_kernel kernel;
 };
 
 struct stream {
@@ -85,7 +86,7 @@ static void stream_memory(void *argument, size_t member)
 static void measure_bandwidth(struct job *job, const struct survey *survey, const char *memory,
                               id_set cpus, struct memory_path *path)
 {
-    struct stream stream = {.kernel = widest_load_kernel(),
+    struct stream stream = {.kernel = survey->kernel,
                             .memory = memory,
                             .share_bytes = (size_t)path->size_bytes / cpus.count /
                                            LOAD_BLOCK_BYTES * LOAD_BLOCK_BYTES,
@@ -171,6 +172,7 @@ void measure_memory(struct job *job, const struct measure_plan *plan, struct mea
     const struct machine *machine = plan->machine;
     id_set allowed = placement_allowed_nodes(job);
     struct survey survey = {plan, into, .binds = machine->nodes.count > 1};
+    survey.kernel = widest_load_kernel(machine->processor);
     id_set targets = {0};
     for (size_t i = 0; i < machine->nodes.count; i++) {
         const struct likwid_node *node = machine->nodes.at[i];
@@ -182,7 +184,7 @@ void measure_memory(struct job *job, const struct measure_plan *plan, struct mea
     }
     int64_t path_ms = ALL_PATHS_MS / (int64_t)(survey.readers.count * targets.count + 1);
     survey.path_ns = (path_ms < MOST_PATH_MS ? path_ms : MOST_PATH_MS) * 1000000;
-    into->load_instructions = widest_load_kernel().instructions;
+    into->load_instructions = survey.kernel.instructions;
     for (size_t i = 0; i < targets.count; i++) {
         plan->show_progress("memory", i, targets.count);
         survey.node = targets.at[i];

@@ -111,3 +111,11 @@ void machine_add_to_kind(struct job *job, struct machine *machine, const char *n
     for (size_t i = 0; i < cpus.count; i++)
         APPEND(job, kind->cpus, cpus.at[i]);
 }
+
+bool processor_has(const struct likwid_processor *processor, const char *feature)
+{
+    for (size_t i = 0; i < processor->features.count; i++)
+        if (text_is(processor->features.at[i], feature))
+            return true;
+    return false;
+}

@@ -32,6 +32,9 @@ void machine_warn(struct job *job, struct machine *machine, const char *format, 
 struct likwid_cpu *machine_cpu(const struct machine *machine, int64_t id);
 struct likwid_node *machine_node(const struct machine *machine, int64_t id);
 
+/* A feature is a word from the kernel's list of flags. */
+bool processor_has(const struct likwid_processor *processor, const char *feature);
+
 id_set machine_online_cpus(struct job *job, const struct machine *machine);
 /* Sets `available` of every CPU. */
 void machine_allow(struct machine *machine, id_set allowed);

@@ -86,7 +86,11 @@ end
 ---@param ids integer[]
 ---@return Figure
 local function domain_figure(scene, node, ids)
-    local title = node and ("NUMA %d, %s"):format(node.id, format.memory(node.total_bytes))
+    local title = node
+            and ("NUMA %d, %s"):format(
+                node.id,
+                node.total_bytes and format.memory(node.total_bytes) or "memory unknown"
+            )
         or "No NUMA domain"
     local cores = ids[1]
         and svg.flow(cache_figures(scene, ids, #scene.caches), ROW_WIDTH - 4 * svg.PADDING)

@@ -42,13 +42,10 @@ local function ladder_figure(finding)
     for _, ns in ipairs({ 1, 2, 5, 10, 20, 50, 100, 200, 500, 1000 }) do
         if ns * 1000 >= low_ps and ns * 1000 <= high_ps then
             local at = y(ns * 1000)
-            lists.extend(
-                parts,
-                {
-                    line(LEFT, at, LEFT + WIDTH, at, "#ddd"),
-                    svg.text(LEFT - 4, at + 4, ns .. " ns", RIGHT_ALIGNED),
-                }
-            )
+            lists.extend(parts, {
+                line(LEFT, at, LEFT + WIDTH, at, "#ddd"),
+                svg.text(LEFT - 4, at + 4, ns .. " ns", RIGHT_ALIGNED),
+            })
         end
     end
     for i = 1, #points, 8 do
@@ -62,15 +59,10 @@ local function ladder_figure(finding)
     for _, rung in ipairs(finding.rungs) do
         local at = rung.reported_bytes
             and x(math.max(first_bytes, math.min(rung.reported_bytes, last_bytes)))
-        lists.extend(
-            parts,
-            at
-                    and {
-                        line(at, TOP, at, TOP + HEIGHT, "#d55e00"),
-                        svg.text(at, TOP - 4, rung.name .. " as reported", svg.CENTRED),
-                    }
-                or {}
-        )
+        lists.extend(parts, at and {
+            line(at, TOP, at, TOP + HEIGHT, "#d55e00"),
+            svg.text(at, TOP - 4, rung.name .. " as reported", svg.CENTRED),
+        } or {})
     end
     local corners = lists.map(points, function(point)
         local across, worst_ps =
