@@ -1,0 +1,81 @@
+# Tests, linters, fuzzing and benchmarks. docs/development.md says what each is for.
+.PHONY: test run-tests test-helpers test-sanitized test-recordings test-rigs test-packages \
+	test-platforms lint format fuzz bench
+
+HELPERS := $(BUILD)/test
+UNIT_TESTS := $(patsubst test/unit/%.c,$(HELPERS)/%,$(wildcard test/unit/*_test.c))
+# The specs run inside our own Lua, so they can call its modules as well as the programs.
+BUSTED = $(BUILD)/bin/likwid-lua test/run.lua $(BUSTED_FLAGS)
+SUBMAKE = $(MAKE) --no-print-directory -s -j$(shell nproc)
+
+test:
+	@$(DEPENDENCIES) install build test
+	@$(SUBMAKE) test-helpers
+	@$(SUBMAKE) run-tests
+
+run-tests: test-helpers
+	@set -e; for program in $(UNIT_TESTS); do $$program; done
+	@$(BUSTED) test/spec
+
+test-helpers: all $(UNIT_TESTS) $(HELPERS)/cuda/libcuda.so.1 $(HELPERS)/nvml/libnvidia-ml.so.1 \
+	$(HELPERS)/cupti/libcupti.so.13 $(HELPERS)/threads $(HELPERS)/threads-static $(HELPERS)/openmp
+
+$(HELPERS)/%_test: test/unit/%_test.c $(wildcard test/unit/*.h) $(HOST_OBJECTS) $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) $< $(filter-out $(OBJ)/lua/%,$(filter %.o,$^)) $(CORE_LIBS) \
+		$(call ask_pkg_config,--libs cmocka) -o $@
+
+PLAIN_COMPILE = mkdir -p $(@D) && $(call without_sanitizers,$(COMPILE))
+
+$(HELPERS)/cuda/libcuda.so.1 $(HELPERS)/nvml/libnvidia-ml.so.1 $(HELPERS)/cupti/libcupti.so.13: \
+		test/vendor/stand_in.c src/probe/nvidia_api.h
+	$(PLAIN_COMPILE) -shared -Wl,-Bsymbolic -DLIBRARY='"$(@F)"' $< -o $@
+
+$(HELPERS)/threads: test/programs/threads.c test/programs/report.h
+	$(PLAIN_COMPILE) $< -o $@
+
+# Some distributions keep the static C library in a package of its own.
+$(HELPERS)/threads-static: test/programs/threads.c test/programs/report.h
+	-$(PLAIN_COMPILE) -static $< -o $@
+
+$(HELPERS)/openmp: test/programs/openmp.c test/programs/report.h
+	-$(PLAIN_COMPILE) -fopenmp $< -o $@
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+test-sanitized:
+	@$(DEPENDENCIES) install build test
+	@$(SUBMAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' \
+		BUSTED_FLAGS=--exclude-tags=unsanitized run-tests
+
+# RECORDINGS names a folder of other projects' recorded machines, which we may not ship.
+test-recordings: test-helpers
+	@RECORDINGS='$(RECORDINGS)' $(BUSTED) test/recordings
+
+test-rigs test-packages test-platforms: test-%:
+	@$(DEPENDENCIES) install build test peers $(if $(filter packages,$*),rpm deb) $*
+	@$(SUBMAKE) test-helpers
+	@$(BUSTED) test/$*
+
+lint format: $(OBJ)/config.h $(OBJ)/commit.h
+	@$(DEPENDENCIES) install lint peers
+	@BUILD='$(BUILD)' tools/lint $@ -std=gnu11 $(INCLUDES) -DPROGRAM='"lint"' -DLIBRARY='"lint"'
+
+FUZZ_SECONDS ?= 600
+FUZZERS := $(patsubst test/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard test/fuzz/*.c))
+
+fuzz:
+	@$(DEPENDENCIES) install build test fuzz
+	@$(SUBMAKE) BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZE)' all
+	@$(SUBMAKE) $(FUZZERS)
+	@BUILD='$(BUILD)' test/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+$(BUILD)/fuzz/%: test/fuzz/%.c test/fuzz/fuzz.h $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	clang -std=gnu11 $(INCLUDES) $(SANITIZE) -fsanitize=fuzzer -fno-strict-aliasing $< \
+		$(CORE_OBJECTS:$(OBJ)/%.o=src/%.c) $(CORE_LIBS) -o $@
+
+bench:
+	@$(DEPENDENCIES) install build test bench
+	@$(SUBMAKE) test-helpers
+	@$(BUILD)/bin/likwid-lua test/bench/run.lua $(BENCHMARKS)

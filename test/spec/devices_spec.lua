@@ -1,0 +1,142 @@
+local expect = require("support.expect")
+local hardware = require("support.hardware")
+local native = require("likwid.native")
+local shell = require("support.shell")
+local trees = require("support.trees")
+
+local function with_amd(gpus)
+    local plan = trees.plan({ sockets = 2 })
+    hardware.add_amd_gpus(plan, gpus)
+    return trees.write(plan)
+end
+
+describe("AMD GPUs", function()
+    it("come from the kernel's tree, with unknown for what it does not say", function()
+        local text = expect.topology(
+            with_amd({ { bus = 0xc1, domain = 2, cpu_node = 1, peer = 2 }, { bus = 3 } }),
+            "-G"
+        )
+        expect.contains(text, "ROCm GPU Topology")
+        expect.contains(
+            text,
+            table.concat({
+                "Name:\t\t\tunknown",
+                "Compute capability:\t9.0",
+                "L2 size:\t\t8.00 MB",
+                "Memory:\t\t\t64.00 GB",
+                "Clock rate:\t\t1700000 kHz",
+                "Memory clock rate:\t1600000 kHz",
+                "Attached to NUMA node:\t1",
+                "Number of SPs:\t\t104",
+                "Max. threads per SP:\t2048",
+                "Max. threads per block:\tunknown",
+            }, "\n")
+        )
+        expect.contains(
+            text,
+            "PCI bus:\t\t0xc1\nPCI domain:\t\t0x2\nPCI device:\t\t0x0\nNearest CPUs:\t\t2-3\nChip:\t\t\tgfx90a\n"
+        )
+        assert.same({ "0000:03:00.0" }, expect.rows(text, "xGMI peers:"))
+    end)
+
+    it("tie partitions to their GPU", function()
+        local text =
+            expect.topology(with_amd({ { bus = 5 }, { bus = 5, partition = 1 }, { bus = 6 } }))
+        assert.same(
+            { "0 of GPU 0000:05:00.0", "1 of GPU 0000:05:00.0" },
+            expect.rows(text, "Partition:")
+        )
+        assert.same({ "3" }, expect.rows(text, "GPU count:"))
+    end)
+
+    it("get their name from the real ROCm SMI", function()
+        local tree = with_amd({
+            {
+                bus = 3,
+                files = {
+                    numa_node = 1,
+                    product_name = "Test Instinct",
+                    ["ras/features"] = "feature mask: 0x00000000",
+                },
+            },
+        })
+        local installed = shell.run("ldconfig -p").stdout:find("librocm_smi64")
+        if
+            not native.with_rocm
+            or not installed
+            or not shell.succeeds(shell.with_sys(tree, { "true" }))
+        then
+            return pending("it takes ROCm SMI and user namespaces")
+        end
+        local live = shell.output(shell.with_sys(tree, { "likwid-topology", "-G" }))
+        assert.same({ "Test Instinct" }, expect.rows(live, "Name:"))
+        -- The two sources disagree on purpose, to show whose answer this is.
+        assert.same({ "on" }, expect.rows(expect.topology(tree, "-G"), "ECC:"))
+        assert.same({ "off" }, expect.rows(live, "ECC:"))
+    end)
+end)
+
+describe("the devices group", function()
+    it("tells how near GPUs and cards are, without a vendor's library", function()
+        local plan = trees.plan({ sockets = 2, nodes = 2 })
+        local switch = "pci0000:00/0000:00:01.0/0000:01:00.0/"
+        hardware.add_pci(plan, "nvidia", switch .. "0000:02:00.0/0000:03:00.0", { numa_node = 0 })
+        hardware.add_pci(
+            plan,
+            "infiniband",
+            switch .. "0000:02:01.0/0000:04:00.0",
+            { numa_node = 0, name = "mlx5_0" }
+        )
+        hardware.add_pci(
+            plan,
+            "amd",
+            switch .. "0000:02:02.0/0000:05:00.0/0000:06:00.0/0000:07:00.0",
+            { numa_node = 0 }
+        )
+        hardware.add_pci(
+            plan,
+            "ethernet",
+            "pci0000:00/0000:00:02.0/0000:08:00.0",
+            { numa_node = 0, name = "eno1" }
+        )
+        hardware.add_pci(plan, "ethernet", "pci0000:00/0000:00:02.0/0000:08:00.1", { physfn = "" })
+        hardware.add_pci(plan, "console", "pci0000:00/0000:00:03.0", {})
+        hardware.add_pci(
+            plan,
+            "slingshot",
+            "pci0001:00/0001:00:01.0/0001:01:00.0",
+            { numa_node = 0, name = "cxi0" }
+        )
+        hardware.add_pci(
+            plan,
+            "slingshot",
+            "pci0002:00/0002:00:01.0/0002:01:00.0",
+            { numa_node = 1, name = "cxi1" }
+        )
+        hardware.add_pci(
+            plan,
+            "slingshot",
+            "pci0003:00/0003:00:01.0/0003:01:00.0",
+            { numa_node = 3, name = "cxi2" }
+        )
+        hardware.add_pci(
+            plan,
+            "slingshot",
+            "pci0004:00/0004:00:01.0/0004:01:00.0",
+            { numa_node = -1, name = "cxi3" }
+        )
+        local text = expect.topology(trees.write(plan), "--groups", "devices"):gsub(" +", " ")
+        expect.contains(text, "\nGPU0 self switches switch bridge domain socket system unknown\n")
+        expect.contains(text, "\nNIC4 slingshot 0003:01:00.0 3 3 cxi2\n")
+    end)
+
+    it("works from hwloc XML", function()
+        local text = expect.topology("test/data/devices.xml", "--groups", "devices"):gsub(" +", " ")
+        expect.contains(text, "\nGPU0 NVIDIA 0001:01:00.0 1 2-3 Test GPU\n")
+        expect.contains(text, "\nGPU1 system self switch\n")
+        expect.contains(
+            expect.topology("test/data/devices.xml", "--summary"),
+            "2 x Test GPU, 16 GiB, at NUMA 0-1"
+        )
+    end)
+end)
