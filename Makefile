@@ -35,7 +35,7 @@ CORE_OBJECTS := $(call objects_of,base model discover probe library)
 HOST_OBJECTS := $(filter-out %/main.o,$(call objects_of,measure lua))
 SCRIPTS := $(sort $(shell find lua filters groups -name '*.lua' -not -path 'lua/types/*'))
 
-.PHONY: all help run install uninstall clean scripts dependencies FORCE
+.PHONY: all help run clean scripts dependencies FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -48,7 +48,7 @@ help:
 	@echo 'make test               install missing packages, build, and run the tests'
 	@echo 'make install uninstall  see INSTALL'
 	@echo 'make dist rpm deb       a source archive and packages, in $(BUILD)/'
-	@echo 'make lint format test-sanitized test-rigs test-platforms fuzz bench'
+	@echo 'make lint format fuzz bench test-sanitized test-rigs test-packages test-platforms'
 	@echo '                        see docs/development.md'
 
 run:
@@ -120,4 +120,5 @@ $(BUILD)/$(PRIVATE)/bytecode: $(SCRIPTS) tools/pack-bytecode.lua $(BUILD)/bin/li
 clean:
 	rm -rf $(BUILD)
 
+include packaging/packages.mk test/checks.mk
 -include $(wildcard $(OBJ)/*.d $(OBJ)/*/*.d)

@@ -19,4 +19,7 @@ LUA_PACKAGE ?=
 # Runs a freshly built program when cross-compiling, such as: qemu-aarch64 -L /usr/aarch64-linux-gnu
 EMULATOR ?=
 
+# Whom `make rpm` and `make deb` name as the maker of the packages.
+PACKAGER ?= Local build <packager@likwid-topology.invalid>
+
 BUILD ?= build

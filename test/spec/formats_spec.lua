@@ -18,27 +18,21 @@ describe("the shipped format", function()
             text,
             '{\n    "Cache Topology L1": {\n        "Cache groups:": [\n            [\n'
         )
-        assert.same(
-            {
-                ["CPU dies:"] = 4,
-                ["Cores per socket:"] = 4,
-                ["Sockets:"] = 2,
-                ["Threads per core:"] = 2,
-            },
-            json["Hardware Thread Topology"]
-        )
+        assert.same({
+            ["CPU dies:"] = 4,
+            ["Cores per socket:"] = 4,
+            ["Sockets:"] = 2,
+            ["Threads per core:"] = 2,
+        }, json["Hardware Thread Topology"])
         assert.same(
             { HWThread = 15, Thread = 1, Core = 7, Die = 1, Socket = 1, Available = "*" },
             json.Topology[16]
         )
-        assert.same(
-            { 2, { 32, 10 }, "16 MB" },
-            {
-                json["NUMA domains:"],
-                json["NUMA Topology 1"]["Distances:"],
-                json["Cache Topology L3"]["Size:"],
-            }
-        )
+        assert.same({ 2, { 32, 10 }, "16 MB" }, {
+            json["NUMA domains:"],
+            json["NUMA Topology 1"]["Distances:"],
+            json["Cache Topology L3"]["Size:"],
+        })
         assert.equal(
             65536,
             expect.decode(expect.topology(SNAPSHOT, "-G", "--format", "json"))["GPU Topology 0"]["Max. regs per block:"]

@@ -84,16 +84,13 @@ describe("likwid-lua", function()
         local values = evaluate(
             "likwid.getCpuClock(), likwid.getCudaTopology().devices[1], likwid.putTopology()"
         )
-        assert.same(
-            { 2.6e9, 1410000, 65536, 1, { 1024, 1024, 64 } },
-            {
-                values[1],
-                values[2].clockRatekHz,
-                values[2].regsPerBlock,
-                values[2].pciBus,
-                values[2].maxThreadsDim,
-            }
-        )
+        assert.same({ 2.6e9, 1410000, 65536, 1, { 1024, 1024, 64 } }, {
+            values[1],
+            values[2].clockRatekHz,
+            values[2].regsPerBlock,
+            values[2].pciBus,
+            values[2].maxThreadsDim,
+        })
     end)
 
     it("resolves lists", function()

@@ -160,12 +160,9 @@ describe("the verdict", function()
     end)
 
     it("finds distances that the latencies belie", function()
-        assert.same(
-            {
-                "from domain 0, domain 0 has distance 10 and domain 1 has 32, but they take 140 and 90 ns",
-            },
-            verdicts(nil, nil, { { 0, 140 }, { 1, 90 } })
-        )
+        assert.same({
+            "from domain 0, domain 0 has distance 10 and domain 1 has 32, but they take 140 and 90 ns",
+        }, verdicts(nil, nil, { { 0, 140 }, { 1, 90 } }))
     end)
 
     it("is withheld where the noise is too high", function()

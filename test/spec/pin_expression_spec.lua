@@ -107,16 +107,13 @@ describe("under a reduced mask, likwid-pin", function()
 end)
 
 describe("on a hybrid processor, likwid-pin", function()
-    resolves(
-        trees.write(trees.hybrid()),
-        {
-            ["P-core"] = "0,1,2,3",
-            ["E-core:0-1"] = "4,5",
-            K1 = "4,5,6,7",
-            ["N:0-6"] = "0,2,4,5,6,7,1",
-            ["E:P-core:2:1:2"] = "0,2",
-        }
-    )
+    resolves(trees.write(trees.hybrid()), {
+        ["P-core"] = "0,1,2,3",
+        ["E-core:0-1"] = "4,5",
+        K1 = "4,5,6,7",
+        ["N:0-6"] = "0,2,4,5,6,7,1",
+        ["E:P-core:2:1:2"] = "0,2",
+    })
 end)
 
 describe("with sparse domains and offline CPUs, likwid-pin", function()

@@ -65,7 +65,7 @@ describe("ranks on 2 sockets x 2 domains x 2 L3 x 4 cores", function()
             return planned("--ranks", "2", "--threads", "2", "--gpu", "--nic", "--plan", form)
         end
         assert.equal("--cpu-bind=mask_cpu:0x300,0x3000000\n", as("srun"))
-        assert.equal("rank 0=+n0 slot=8-9\nrank 1=+n0 slot=24-25\n", as("rankfile"))
+        assert.equal("rank 0=testnode slot=8-9\nrank 1=testnode slot=24-25\n", as("rankfile"))
         assert.equal(
             "OMP_NUM_THREADS=2 OMP_PLACES={8},{9} OMP_PROC_BIND=true ROCR_VISIBLE_DEVICES=2 LIKWID_NIC=mlx5_0 UCX_NET_DEVICES=mlx5_0:1",
             as("env"):match("[^\n]*")

@@ -111,6 +111,8 @@ function shell.run(command, options)
         out,
         err
     )
+    os.remove(out) -- overwriting makes some file systems flush to disk
+    os.remove(err)
     local _, how, number = os.execute(line)
     return {
         status = how == "exit" and number or 128 + number,

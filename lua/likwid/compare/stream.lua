@@ -35,12 +35,13 @@ end
 ---@param line string
 ---@return string label "" if there is none
 ---@return string piece
+---@return boolean? by_collector
 local function split_label(line)
     local label, piece = line:match("^ *(%w[%w.@_-]*): ?(.*)$")
     if label == "clush" or label == "srun" or label and label:find("^pdsh@") then
         local node, message = piece:gsub("^error: ", ""):match("^([%w.,%[%]_-]+): (.*)$")
         local task, cause = (message or ""):match("^task (%d+): (.*)")
-        return node and not task and node or task or "", cause or message or ""
+        return node and not task and node or task or "", cause or message or "", true
     end
     return label or "", piece or line
 end
@@ -56,7 +57,8 @@ end
 ---@param splitter Splitter
 ---@param line string
 local function take_line(splitter, line)
-    local label, piece = split_label(line:sub(1, 3) == "\u{FEFF}" and line:sub(4) or line)
+    local label, piece, by_collector =
+        split_label(line:sub(1, 3) == "\u{FEFF}" and line:sub(4) or line)
     if splitter.delivered[label] == nil then
         splitter.delivered[label] = false
         table.insert(splitter.labels, label)
@@ -65,7 +67,10 @@ local function take_line(splitter, line)
         try_to_finish(splitter, label, true)
     end
     if not splitter.pending[label] and not piece:find("^%s*{") then
-        splitter.noise[label] = piece:find("%S") and piece:sub(1, 200) or splitter.noise[label]
+        -- "exited with code 1" says less than what the node itself wrote before.
+        if piece:find("%S") and not (by_collector and splitter.noise[label]) then
+            splitter.noise[label] = piece:sub(1, 200)
+        end
         splitter.stray = splitter.stray + 1
         return
     end

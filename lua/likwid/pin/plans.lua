@@ -74,12 +74,13 @@ function plans.srun(_, ranks)
     }
 end
 
----Open MPI counts the cores that the job may use, and calls its first node +n0.
+---Open MPI counts the cores that the job may use.
 ---@param machine Machine
 ---@param ranks Rank[]
 ---@return string[]
 function plans.rankfile(machine, ranks)
     local cpus = views.cpus_by_id(machine)
+    local host = (machine.host.name or ""):match("^%w[%w._-]*$") or "localhost"
     ---@param id integer
     ---@return integer
     local function core_of(id)
@@ -91,7 +92,7 @@ function plans.rankfile(machine, ranks)
         local cores = lists.map(rank.cpus, function(id)
             return position[core_of(id)] - 1
         end)
-        return ("rank %d=+n0 slot=%s"):format(rank.number, format.ranges(cores))
+        return ("rank %d=%s slot=%s"):format(rank.number, host, format.ranges(cores))
     end)
 end
 

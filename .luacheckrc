@@ -1,0 +1,3 @@
+std = "lua53"
+max_line_length = false -- stylua sees to that
+files["test"] = { std = "+busted" }

@@ -1,0 +1,200 @@
+-- run.lua [NAME...]: the benchmarks behind docs/benchmarks.md. They report; they do not judge.
+package.path = "./test/?.lua;" .. package.path
+local expect = require("support.expect")
+local lists = require("likwid.lists")
+local shell = require("support.shell")
+local trees = require("support.trees")
+
+local OURS, LONG =
+    shell.program("likwid-topology"), { inherit = true, noisy = true, seconds = 1200 }
+
+local function say(template, ...)
+    print(template:format(...))
+end
+
+-- Median milliseconds of each command. Short turns spread a busy spell over all of them.
+local function race(commands, turns, runs)
+    local path, times = shell.folder() .. "/times.json", {}
+    for _ = 1, turns do
+        shell.output(
+            {
+                "hyperfine",
+                "-N",
+                "-w",
+                1 + runs // 10,
+                "-r",
+                runs,
+                "--export-json",
+                path,
+                table.unpack(commands),
+            },
+            LONG
+        )
+        for i, result in ipairs(expect.decode(shell.read(path)).results) do
+            times[i] = lists.extend(times[i] or {}, result.times)
+        end
+    end
+    return lists.map(times, function(seconds)
+        return lists.median(seconds) * 1000
+    end)
+end
+
+local function seconds_and_mb(line)
+    local seconds, kb = shell
+        .run("/usr/bin/time -f '%e %M' " .. line .. " >/dev/null", LONG).stderr
+        :match("(%S+) (%d+)\n$")
+    return tonumber(seconds), tonumber(kb) / 1024
+end
+
+local function tree_of(cpus)
+    local sockets = math.max(2, cpus // 128)
+    return trees.make({
+        sockets = sockets,
+        cores = cpus // sockets // 2,
+        threads = 2,
+        l3s = 4,
+        nodes = 2,
+    })
+end
+
+local benchmarks = {}
+
+function benchmarks.live()
+    local ms =
+        race({ OURS, "lscpu", "lstopo-no-graphics --no-io", "/usr/bin/likwid-topology" }, 20, 30)
+    say(
+        "ours %.2f ms; lscpu %.2f ms (x %.2f); lstopo %.1f ms; LIKWID %.1f ms (1/%.1f)",
+        ms[1],
+        ms[2],
+        ms[1] / ms[2],
+        ms[3],
+        ms[4],
+        ms[4] / ms[1]
+    )
+    ms = race(
+        { OURS .. " -C", shell.program("likwid-pin") .. " -c N /bin/true", "/bin/true" },
+        10,
+        20
+    )
+    say("-C %.1f ms; likwid-pin adds %.2f ms", ms[1], ms[2] - ms[3])
+end
+
+function benchmarks.trees()
+    for _, cpus in ipairs({ 256, 1024, 4096 }) do
+        local tree = tree_of(cpus)
+        local ms = race({ OURS .. " --input " .. tree, "lscpu --sysroot " .. tree }, 5, 2)
+        say("%d CPUs: ours %.0f ms; lscpu %.0f ms (x %.2f)", cpus, ms[1], ms[2], ms[1] / ms[2])
+        local text_ms = ms[1]
+        for _, format in ipairs(cpus == 4096 and require("likwid.extensions").names("filter") or {}) do
+            local line = ("%s --input %s --format %s"):format(OURS, tree, format)
+            say(
+                "  %-8s x %.2f of the text report, %.0f MB",
+                format,
+                race({ line }, 1, 3)[1] / text_ms,
+                select(2, seconds_and_mb(line))
+            )
+        end
+    end
+end
+
+-- From a snapshot, so that none of the time is hwloc's.
+function benchmarks.growth()
+    local snapshots = lists.map({ 10, 100 }, function(sockets)
+        return shell.file(
+            "s.json",
+            expect.topology(
+                trees.make({ sockets = sockets, cores = 20, threads = 2 }),
+                "--snapshot"
+            )
+        )
+    end)
+    for _, format in ipairs({ "txt", "csv", "json", "xml", "md", "svg" }) do
+        local lines = lists.map(snapshots, function(path)
+            return ("%s -cg --input %s --format %s"):format(OURS, path, format)
+        end)
+        local ms = race(lines, 3, 5)
+        local output = #shell.output(lines[2]) / #shell.output(lines[1])
+        local memory = select(2, seconds_and_mb(lines[2])) / select(2, seconds_and_mb(lines[1]))
+        say(
+            "%-4s from 400 to 4000 CPUs: output x %.1f, time x %.1f, memory x %.1f",
+            format,
+            output,
+            ms[2] / ms[1],
+            memory
+        )
+    end
+end
+
+function benchmarks.compare()
+    local shape = { sockets = 2, cores = 32, threads = 2, l3s = 4 }
+    local usual = expect.topology(trees.make(shape), "--snapshot")
+    shape.threads = 1
+    local odd = expect.topology(trees.make(shape), "--snapshot")
+    for _, nodes in ipairs({ 1000, 10000 }) do
+        local path = shell.folder() .. "/stream"
+        local file = assert(io.open(path, "w"))
+        for node = 1, nodes do
+            local jittered = (node % 500 == 0 and odd or usual):gsub(
+                "17179869184",
+                17179869184 - math.random(1 << 26)
+            )
+            file:write(("n%05d: "):format(node), jittered)
+        end
+        file:close()
+        say(
+            "%d nodes of 128 CPUs: %.1f s, %.0f MB",
+            nodes,
+            seconds_and_mb(OURS .. " --compare - <" .. path)
+        )
+    end
+end
+
+local function best_likwid_bench(path)
+    local best = 0
+    for kernel in shell.output("likwid-bench -a", LONG):gmatch("%f[%w](load[%w_]*) %-") do
+        local result = shell.run(
+            ("likwid-bench -t %s -i 100 -w N:%dB:%d"):format(kernel, path.size_bytes, path.threads),
+            LONG
+        )
+        best = math.max(best, tonumber(result.stdout:match("MByte/s:%s*([%d.]+)") or 0) * 1e6)
+    end
+    return best
+end
+
+function benchmarks.measure()
+    local hits, ratios, durations = 0, {}, {}
+    for run = 1, 10 do
+        local path = shell.folder() .. "/s.json"
+        durations[run] = seconds_and_mb(OURS .. " --measure --snapshot -o " .. path)
+        local machine = require("likwid").machine(path)
+        local rungs = require("likwid.measure.findings")(machine).ladders[1].rungs
+        local shares = lists.map({ 1, 2 }, function(level)
+            return (rungs[level].level and rungs[level].level.capacity_bytes or 0)
+                / rungs[level].reported_bytes
+        end)
+        hits = hits
+            + (math.abs(shares[1] - 1) <= 0.25 and math.abs(shares[2] - 1) <= 0.25 and 1 or 0)
+        local ours = machine.measurements.memory_paths[1]
+        local theirs = best_likwid_bench(ours)
+        ratios[run] = ours.read_bytes_per_s / theirs
+        say(
+            "  %.1f s; L1 x %.2f, L2 x %.2f; %.1f GB/s, likwid-bench %.1f",
+            durations[run],
+            shares[1],
+            shares[2],
+            ours.read_bytes_per_s / 1e9,
+            theirs / 1e9
+        )
+    end
+    say(
+        "L1 and L2 within 25%% in %d runs of 10; bandwidth x %.2f of likwid-bench (median); at most %.1f s",
+        hits,
+        lists.median(ratios),
+        lists.sorted(durations)[10]
+    )
+end
+
+for _, name in ipairs(arg[1] and arg or { "live", "trees", "growth", "compare", "measure" }) do
+    say("== %s", name)
+    assert(benchmarks[name], "no such benchmark")()
+end

@@ -1,0 +1,156 @@
+local expect = require("support.expect")
+local shell = require("support.shell")
+
+local function make(...)
+    local options = { inherit = true, noisy = true }
+    return shell.output({ "make", "-s", "BUILD=" .. shell.build, "-o", "all", ... }, options)
+end
+
+describe("an installation #unsanitized", function()
+    local root = shell.folder()
+    local prefix = root .. "/moved here"
+
+    setup(function()
+        make("install", "DESTDIR=" .. root, "PREFIX=/opt/a b", "LIBDIR=/opt/a b/lib64")
+        assert(os.rename(root .. "/opt/a b", prefix))
+    end)
+
+    it("works after a move, with a blank in its path, and through a link", function()
+        local link = shell.folder() .. "/topology"
+        shell.output({ "ln", "-s", prefix .. "/bin/likwid-topology", link })
+        expect.contains(
+            shell.output({ link, "--list" }, { folder = "/" }),
+            prefix .. "/share/likwid/filter/json.lua"
+        )
+        assert.equal(
+            "",
+            shell.output({ "find", prefix, "-lname", "/*", "-o", "-perm", "/6002", "-type", "f" })
+        )
+        local pin = { "-c", "N:0@N", shell.build .. "/test/threads", "2" }
+        assert.equal(
+            shell.output({ "likwid-pin", table.unpack(pin) }),
+            shell.output({ prefix .. "/bin/likwid-pin", table.unpack(pin) })
+        )
+    end)
+
+    it("follows an edited script without a rebuild", function()
+        local path = prefix .. "/share/likwid/groups/info.lua"
+        shell.write(path, (shell.read(path):gsub("CPU name:", "CPU nome:")))
+        expect.contains(shell.output({ prefix .. "/bin/likwid-topology" }), "CPU nome:")
+    end)
+
+    it("exports only its own symbols, with a version, under a major-only soname", function()
+        local declared = {}
+        for name in shell.read("src/include/likwid-topology.h"):gmatch("(likwid_topology_[%w_]+)%(") do
+            declared[#declared + 1] = name
+        end
+        table.sort(declared)
+        local folder = { folder = prefix .. "/lib64" }
+        local shared = shell.output(
+            "nm -D --defined-only liblikwid-topology.so | grep -v ' A ' | cut -c20- | sed 's/@@LIKWID_TOPOLOGY_.*//;t;d'",
+            folder
+        )
+        assert.equal(table.concat(declared, "\n") .. "\n", shared)
+        assert.equal(
+            #declared .. "\n",
+            shell.output("nm -D --defined-only liblikwid-topology.so | grep -vc ' A '", folder)
+        )
+        assert.equal(
+            shared,
+            shell.output("nm -g --defined-only liblikwid-topology.a | grep ' ' | cut -c20-", folder)
+        )
+        expect.contains(
+            shell.output("readelf -d liblikwid-topology.so", folder),
+            "[liblikwid-topology.so.1]"
+        )
+    end)
+
+    for name, compile in pairs({
+        C = "cc -std=c99 -pedantic example.c $(pkg-config --cflags --libs likwid-topology)",
+        ["C++"] = "g++ -xc++ -pedantic example.c $(pkg-config --cflags --libs likwid-topology)",
+        ["C, statically"] = "cc example.c $(pkg-config --cflags --libs --static likwid-topology | sed s/-llikwid-topology/-l:liblikwid-topology.a/)",
+    }) do
+        it("builds the manual's example as " .. name, function()
+            local folder = shell.folder()
+            shell.output({ "ln", "-s", prefix, folder .. "/prefix" })
+            local page = shell.output({
+                "groff",
+                "-man",
+                "-Tascii",
+                "-P-cbou",
+                "-rLL=200n",
+                prefix .. "/share/man/man3/likwid-topology.3",
+            })
+            shell.write(folder .. "/example.c", page:match("\n +(#include <inttypes.h>.-\n)%u"))
+            local env = {
+                PKG_CONFIG_PATH = "prefix/lib64/pkgconfig",
+                LD_LIBRARY_PATH = not name:find("static") and "prefix/lib64",
+            }
+            shell.output(compile .. " -Wall -Wextra -Werror", { folder = folder, env = env })
+            local said = shell.output(
+                { "./a.out", shell.checkout .. "/test/data/snapshot-v1.json" },
+                { folder = folder, env = env }
+            )
+            assert.equal(
+                "Test Processor: 2 sockets of 2 cores\ndomain 0: 4 CPUs\ndomain 1: 3 CPUs\n",
+                said
+            )
+        end)
+    end
+
+    it("completes in bash", function()
+        local function complete(program, previous, word)
+            local script = '. "$0"; _likwid_topology "$@"; echo "${COMPREPLY[*]}"'
+            return shell.output({
+                "bash",
+                "-c",
+                script,
+                prefix .. "/share/bash-completion/completions/" .. program,
+                program,
+                word,
+                previous,
+            })
+        end
+        assert.equal("--summary --snapshot\n", complete("likwid-topology", "", "--s"))
+        assert.equal("slurm svg\n", complete("likwid-topology", "--format", "s"))
+        assert.equal("+numa,devices\n", complete("likwid-topology", "--groups", "+numa,d"))
+        assert.equal("N\n", complete("likwid-pin", "-c", "N"))
+    end)
+
+    it("completes in zsh", function()
+        if not shell.succeeds("command -v zsh") then
+            return pending("zsh is not installed")
+        end
+        local script =
+            'compadd() { print -- ${(P)2} }; f() { . $1 }; words=(likwid-topology --format ""); CURRENT=3; f $0'
+        expect.contains(
+            shell.output({
+                "zsh",
+                "-fc",
+                script,
+                prefix .. "/share/zsh/site-functions/_likwid-topology",
+            }),
+            "csv gres json"
+        )
+    end)
+
+    it("is removed whole, but for a site's own filter", function()
+        local other = shell.folder()
+        make("install", "PREFIX=" .. other, "MANPREFIX=" .. other .. "/man")
+        local own = shell.write(other .. "/share/likwid/filter/own.lua", "")
+        assert.is_string(shell.read(other .. "/man/man1/likwid-pin.1"))
+        make("uninstall", "PREFIX=" .. other, "MANPREFIX=" .. other .. "/man")
+        assert.equal(own .. "\n", shell.output({ "find", other, "!", "-type", "d" }))
+    end)
+end)
+
+describe("make", function()
+    it("names missing packages and installs none", function()
+        local result = shell.run(
+            { "make", "BUILD=" .. shell.folder() },
+            { env = { PKG_CONFIG_LIBDIR = "/nonexistent" } }
+        )
+        assert.matches("Missing packages:.*hwloc.*jansson.*lua.*\nInstall them", result.stderr)
+        assert.equal(2, result.status)
+    end)
+end)
