@@ -37,7 +37,7 @@ dist:
 
 rpm: dist
 	@$(DEPENDENCIES) check build rpm
-	$(IN_SCRATCH); rpmbuild -tb "$$out/$(NAME).tar.gz" --define "_topdir $$scratch" \
+	$(IN_SCRATCH); cp "$$out/$(NAME).tar.gz" .; rpmbuild -tb $(NAME).tar.gz --define "_topdir $$scratch" \
 		--define 'packager $(PACKAGER)' --define '_buildhost reproducible' \
 		--define 'use_source_date_epoch_as_buildtime 1' --define 'clamp_mtime_to_source_date_epoch 1' \
 		--define 'debug_package %{nil}' --define '_build_id_links none' \
