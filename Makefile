@@ -89,7 +89,7 @@ $(BUILD)/bin/%: $(OBJ)/%.o $(HOST_OBJECTS) $(CORE_OBJECTS) | scripts
 
 $(BUILD)/lib/$(SONAME): $(CORE_OBJECTS) src/library/exports.map
 	@mkdir -p $(@D)
-	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=src/library/exports.map,--gc-sections \
+	$(LINK) -shared -Wl,-soname,$(SONAME),--version-script=src/library/exports.map,--hash-style=both \
 		$(CORE_OBJECTS) $(CORE_LIBS) -o $@
 	ln -sf $(SONAME) $(@D)/liblikwid-topology.so
 

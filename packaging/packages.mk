@@ -41,7 +41,8 @@ rpm: dist
 		--define 'packager $(PACKAGER)' --define '_buildhost reproducible' \
 		--define 'use_source_date_epoch_as_buildtime 1' --define 'clamp_mtime_to_source_date_epoch 1' \
 		--define 'debug_package %{nil}' --define '_build_id_links none' \
-		--define 'extra_cflags -g0' --define 'extra_ldflags -s'; \
+		--define "extra_cflags -g -ffile-prefix-map=$$scratch=" --define '__brp_strip_static_archive %{nil}' \
+		 --define 'extra_ldflags -s'; \
 		cp RPMS/*/*.rpm "$$out"
 
 deb: dist

@@ -16,20 +16,17 @@ end
 local function race(commands, turns, runs)
     local path, times = shell.folder() .. "/times.json", {}
     for _ = 1, turns do
-        shell.output(
-            {
-                "hyperfine",
-                "-N",
-                "-w",
-                1 + runs // 10,
-                "-r",
-                runs,
-                "--export-json",
-                path,
-                table.unpack(commands),
-            },
-            LONG
-        )
+        shell.output({
+            "hyperfine",
+            "-N",
+            "-w",
+            1 + runs // 10,
+            "-r",
+            runs,
+            "--export-json",
+            path,
+            table.unpack(commands),
+        }, LONG)
         for i, result in ipairs(expect.decode(shell.read(path)).results) do
             times[i] = lists.extend(times[i] or {}, result.times)
         end

@@ -111,20 +111,17 @@ describe("the tests pass with", function()
     it("conda-forge's newest hwloc", function()
         local prefix = WORK .. "hwloc/conda"
         if not shell.read(prefix .. "/include/hwloc.h") then
-            shell.output(
-                {
-                    "micromamba",
-                    "create",
-                    "-q",
-                    "-y",
-                    "-p",
-                    prefix,
-                    "-c",
-                    "conda-forge",
-                    "libhwloc=*=default*",
-                },
-                LONG
-            )
+            shell.output({
+                "micromamba",
+                "create",
+                "-q",
+                "-y",
+                "-p",
+                prefix,
+                "-c",
+                "conda-forge",
+                "libhwloc=*=default*",
+            }, LONG)
         end
         make(
             "hwloc",

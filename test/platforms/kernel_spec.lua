@@ -12,11 +12,10 @@ local function make_initrd()
     local root = shell.folder()
     trees.write(trees.plan({ cores = 3 }), root .. "/recording")
     shell.write(root .. "/etc/passwd", "nobody:x:65534:65534::/:/bin/sh\n")
-    shell.output(
-        {
-            "sh",
-            "-ec",
-            [[
+    shell.output({
+        "sh",
+        "-ec",
+        [[
         root=$1 build=$2
         chmod 755 "$root"
         mkdir "$root/bin" "$root/proc" "$root/sys" "$root/dev"
@@ -27,12 +26,10 @@ local function make_initrd()
         ldd "$root"/opt/bin/* | grep -o '/[^ ]* (' | tr -d ' (' | sort -u | xargs cp -L --parents -t "$root"
         cd "$root" && find . | cpio --quiet -o -H newc >"$root.cpio"
     ]],
-            "sh",
-            root,
-            shell.build,
-        },
-        LONG
-    )
+        "sh",
+        root,
+        shell.build,
+    }, LONG)
     return root .. ".cpio"
 end
 

@@ -94,8 +94,7 @@ describe("Open MPI", function()
     it("follows the rankfile", function()
         local plan = shell.output("likwid-pin --ranks 2 --threads 1 --plan rankfile")
         -- Swapped, since Open MPI would choose the planned order by itself.
-        local swapped =
-            shell.file("rankfile", (plan:gsub("rank (%d)", { ["0"] = "rank 1", ["1"] = "rank 0" })))
+        local swapped = shell.file("rankfile", (plan:gsub("(slot=%d+)(.*)(slot=%d+)", "%3%2%1")))
         local said = mpirun("--rankfile " .. swapped .. " " .. THREADS)
         assert.matches(("^0: %s[%%d,]*\n1: %s[%%d,]*\n$"):format(SECOND, FIRST), said)
     end)
