@@ -123,6 +123,7 @@ describe("the tests pass with", function()
                 "libhwloc=*=default*",
             }, LONG)
         end
+        os.remove(prefix .. "/include/iconv.h") -- it would hide the C library's
         make(
             "hwloc",
             "run-tests",

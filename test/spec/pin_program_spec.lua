@@ -40,10 +40,8 @@ describe("a program under likwid-pin", function()
         end
         assert.equal(lines(B, A), pinned({ HELPERS .. "openmp" }))
         assert.equal(lines(B), pinned({ HELPERS .. "openmp" }, { OMP_NUM_THREADS = "1" }))
-        assert.equal(
-            lines(B, A),
-            pinned({ HELPERS .. "openmp" }, { OMP_NUM_THREADS = "2,2", OMP_PROC_BIND = "close" })
-        )
+        local env = { OMP_NUM_THREADS = "2,2", OMP_PROC_BIND = "close", KMP_WARNINGS = "0" }
+        assert.equal(lines(B, A), pinned({ HELPERS .. "openmp" }, env))
     end)
 
     it("has its LLVM OpenMP team pinned", function()

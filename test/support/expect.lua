@@ -11,7 +11,7 @@ end
 
 function expect.decode(text)
     local value, _, problem = json.decode(text)
-    return assert(value, problem)
+    return assert(value, problem and problem .. ": " .. text:sub(1, 500))
 end
 
 function expect.eval(input, expression)
