@@ -34,7 +34,9 @@ local function without_unit(row)
 end
 
 -- A row's element, and how its value is written where that differs from the report.
----@type table<string, [string, (fun(row: Row): any)?]>
+---@alias XmlElement { [1]: string, [2]: nil|fun(row: Row): any }
+
+---@type table<string, XmlElement>
 local ELEMENTS = {
     ["CPU name:"] = { "name" },
     ["CPU type:"] = { "cpu" },
@@ -77,7 +79,7 @@ local ELEMENTS = {
 local THREAD_COLUMNS = { "id", "threadid", "coreid", "dieid", "socketid", "available" }
 
 ---@param row Row
----@param elements table<string, [string, function?]>
+---@param elements table<string, XmlElement>
 ---@return string
 local function row_element(row, elements)
     local known, value = elements[row.label], row.value
@@ -96,7 +98,7 @@ local function row_element(row, elements)
 end
 
 ---@param block Block
----@param elements table<string, [string, function?]>
+---@param elements table<string, XmlElement>
 ---@return string[]
 local function row_elements(block, elements)
     return lists.map(block.rows, function(row)

@@ -60,6 +60,7 @@ local function add_matrix(section, handovers)
         lists.flatten({ lists.pluck(handovers, "from_cpu"), lists.pluck(handovers, "to_cpu") })
     )
     local place = lists.positions(cpus)
+    ---@type any[][]
     local cells = lists.map(cpus, function(cpu, i)
         return { cpu, [i + 1] = "" }
     end)

@@ -133,8 +133,8 @@ local function own_rank(handle, machine, values)
     if launch.rank >= count then
         log.fail("this is rank %d of its node, but --ranks is %d", launch.rank, count)
     end
-    local shared = launch.cpus and launch.cpus[1] and lists.positions(launch.cpus)
-    for _, cpu in ipairs(shared and machine.cpus or {}) do
+    local shared = lists.positions(launch.cpus or {})
+    for _, cpu in ipairs(next(shared) and machine.cpus or {}) do
         cpu.available = shared[cpu.id] ~= nil
     end
     return plan_ranks(machine, values, count, true)[launch.rank + 1]

@@ -68,7 +68,7 @@ end
 ---@return string
 local function convert(filter, csv, destination, folder)
     local suffix = filter:match("[^/]*$")
-    local beside, name = (destination or "topology." .. suffix):match("^(.-)([^/]*)$")
+    local beside, name = (destination or ("topology." .. suffix)):match("^(.-)([^/]*)$")
     local file = folder .. "/" .. name
     log.must(native.write(csv, file .. ".tmp"))
     run(filter, file .. ".tmp", file .. ".stdout")

@@ -8,6 +8,7 @@ local native = require("likwid.native")
 local resolve = require("likwid.pin.expression")
 local source = require("likwid.source")
 
+---@type table<string, any>
 local likwid = { version = native.version }
 
 ---@type Machine?

@@ -29,7 +29,7 @@ function lists.filter(items, keep)
 end
 
 ---@param records table[]
----@param field string
+---@param field string|integer
 ---@return any[]
 function lists.pluck(records, field)
     return lists.map(records, function(record)
@@ -65,9 +65,8 @@ function lists.sorted(items, before)
 end
 
 ---Each item's first position.
----@generic T
----@param items T[]
----@return table<T, integer>
+---@param items any[]
+---@return table<any, integer>
 function lists.positions(items)
     local positions = {}
     for i = #items, 1, -1 do
@@ -92,7 +91,7 @@ end
 ---@generic T
 ---@param items T[]
 ---@param key_of string|fun(item: T): any a field's name, or a function
----@return T[][]
+---@return (T[]|{ key: any })[]
 function lists.group(items, key_of)
     local groups, by_key = {}, {}
     local is_field = type(key_of) == "string"

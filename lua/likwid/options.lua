@@ -117,7 +117,7 @@ local function value_of(use, text)
         log.fail(
             "%s takes %s, not '%s'",
             use.spelling,
-            option.expects or "a " .. option.value,
+            option.expects or ("a " .. option.value),
             text
         )
     end

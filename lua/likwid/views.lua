@@ -30,7 +30,7 @@ end
 ---@param machine Machine
 ---@param ids integer[]
 ---@param field string
----@return integer[][]
+---@return (integer[]|{ key: any })[]
 function views.split(machine, ids, field)
     local cpus = views.cpus_by_id(machine)
     return lists.group(ids, function(id)
@@ -77,7 +77,7 @@ end
 ---@param kind CoreKind
 ---@return string
 function views.kind_name(kind)
-    return kind.name or "Kind " .. kind.id
+    return kind.name or ("Kind " .. kind.id)
 end
 
 ---@param cache Cache

@@ -54,6 +54,6 @@
 ---@field allowed_nodes fun(): integer[]?, string?
 ---@field set_memory_policy fun(nodes: integer[], interleave: boolean): true?, string?
 ---@field sweep fun(handle: Handle, node: integer): integer?, string?
-local native
+local native = {}
 
 return native

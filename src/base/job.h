@@ -45,7 +45,7 @@ char *job_path(struct job *job, const char *format, ...) PRINTF_LIKE(2);
 #define LIST_OF(type)                                                                              \
     struct {                                                                                       \
         size_t count;                                                                              \
-        type **at;                                                                                 \
+        __typeof__(type) **at;                                                                     \
     }
 #define APPEND(job, list, item)                                                                    \
     do {                                                                                           \

@@ -25,4 +25,4 @@ struct machine *import_machine(struct job *job, hwloc_topology_t topology);
 void import_devices(struct job *job, struct machine *machine, hwloc_topology_t topology);
 
 /* xml_text.c: rewrites any well-formed export as the narrow dialect that hwloc 2 reads. */
-struct bytes xml_for_hwloc(struct job *job, struct bytes xml);
+struct bytes xml_for_hwloc(struct job *job, struct bytes source);

@@ -29,14 +29,13 @@ void chase_grow(struct chase *chase, size_t bytes)
     }
 }
 
-__attribute__((no_sanitize("address", "undefined"))) int64_t chase_time_ps(struct chase *chase,
-                                                                           size_t loads)
+__attribute__((no_sanitize("address", "undefined"))) int64_t chase_time_ps(struct chase *chase)
 {
     void *position = chase->position;
     int64_t start_ns = now_ns();
-    for (size_t i = 0; i < loads; i++)
+    for (size_t i = 0; i < CHASE_LOADS; i++)
         position = *(void *volatile *)position;
-    int64_t latency_ps = (now_ns() - start_ns) * 1000 / (int64_t)loads;
+    int64_t latency_ps = (now_ns() - start_ns) * 1000 / CHASE_LOADS;
     chase->position = position;
     return latency_ps > 0 ? latency_ps : 1;
 }

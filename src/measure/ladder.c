@@ -14,7 +14,6 @@ enum {
     MOST_TOP_BYTES = 1 << 30,
     MAX_RUNGS = 96,
     MOST_CPUS = 4,
-    LOADS_PER_SAMPLE = 8192,
     FULL_CLIMB_SAMPLES = 5,
     WARM_UP_NS = 25000000,
     LADDER_NS = 2100000000,
@@ -41,8 +40,8 @@ static size_t rung_bytes(size_t rung)
 static void warm_up(struct chase *chase)
 {
     int64_t end_ns = now_ns() + WARM_UP_NS;
-    for (size_t loads = 0; loads < 2 * chase->lines && now_ns() < end_ns; loads += LOADS_PER_SAMPLE)
-        chase_time_ps(chase, LOADS_PER_SAMPLE);
+    for (size_t loads = 0; loads < 2 * chase->lines && now_ns() < end_ns; loads += CHASE_LOADS)
+        chase_time_ps(chase);
 }
 
 /* Returns the number of rungs. */
@@ -54,7 +53,7 @@ static size_t climb_to(const struct climb *climb, size_t top_bytes, int samples_
         chase_grow(&chase, rung_bytes(rung));
         warm_up(&chase);
         for (int i = 0; i < samples_per_rung; i++)
-            samples_add(&climb->rungs[rung], chase_time_ps(&chase, LOADS_PER_SAMPLE));
+            samples_add(&climb->rungs[rung], chase_time_ps(&chase));
     }
     return rung;
 }

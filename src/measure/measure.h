@@ -10,8 +10,8 @@ struct measure_plan {
     void (*show_progress)(const char *stage, size_t done, size_t total);
 };
 
-/* measure.c: sets the machine's measurements. */
-void measure_machine(struct job *job, void *plan);
+/* measure.c: takes a plan, and sets its machine's measurements. */
+void measure_machine(struct job *job, void *argument);
 
 /* The stages. Each runs its parts as jobs of their own, so that memory is given back in between. */
 void measure_ladders(struct job *job, const struct measure_plan *plan, struct measurements *into);
@@ -49,8 +49,9 @@ struct chase {
 struct chase chase_new(const struct machine *machine, char *memory);
 /* Takes further lines into the cycle, until it covers `bytes`. */
 void chase_grow(struct chase *chase, size_t bytes);
-/* Follows the cycle from where it last stopped. Returns the time per load. */
-int64_t chase_time_ps(struct chase *chase, size_t loads);
+/* Follows the cycle for CHASE_LOADS loads from where it last stopped. Returns the time of one. */
+enum { CHASE_LOADS = 8192 };
+int64_t chase_time_ps(struct chase *chase);
 
 /* loads.c: reading memory with the widest vector instructions that this processor has. */
 enum { LOAD_BLOCK_BYTES = 4096 };

@@ -12,7 +12,6 @@ enum {
     LEAST_BYTES = 256 << 20,
     USEFUL_BYTES = 16 << 20,
     MOST_CHASE_BYTES = 256 << 20,
-    LOADS_PER_SAMPLE = 4096,
     LATENCY_SAMPLES = 9,
     LEAST_ROUNDS = 3,
     MOST_PATH_MS = 600,
@@ -105,7 +104,7 @@ static void measure_latency(struct job *job, struct chase *chase, int64_t cpu,
     struct samples samples = {0};
     pin_or_fail(job, cpu);
     for (int i = 0; i < LATENCY_SAMPLES; i++)
-        samples_add(&samples, chase_time_ps(chase, LOADS_PER_SAMPLE));
+        samples_add(&samples, chase_time_ps(chase));
     path->latency_ps = samples_quartile(&samples, 2);
     path->spread_ps = samples_spread(&samples);
 }

@@ -15,8 +15,8 @@ struct place {
 
 static const char *spell(struct job *job, const struct place *place)
 {
-    if (!place->parent)
-        return place->name;
+    if (!place || !place->parent)
+        return place ? place->name : "the snapshot";
     const char *parent = spell(job, place->parent);
     return place->name ? job_format(job, "%s.%s", parent, place->name)
                        : job_format(job, "%s[%zu]", parent, place->index);

@@ -94,7 +94,8 @@ function classes.survey(paths, tolerance)
             name = ("%s (%s%s)"):format(name, origin, uses[name] > 2 and " #" .. uses[name] or "")
         end
         if not handle then
-            return table.insert(survey.unreadable, { name = name, reason = reason })
+            table.insert(survey.unreadable, { name = name, reason = reason })
+            return
         end
         local fingerprint = handle:fingerprint()
         by_fingerprint[fingerprint] = by_fingerprint[fingerprint] or {}

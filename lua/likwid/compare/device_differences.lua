@@ -15,7 +15,7 @@ local NOUNS = {
 ---@return string
 local function slot_of(unit)
     local partition = unit.partition and " partition " .. unit.partition or ""
-    return (unit.pci_address or "number " .. unit.id) .. partition
+    return (unit.pci_address or ("number " .. unit.id)) .. partition
 end
 
 ---Pairs units by their slot. Where all are there but in other slots, their order counts.

@@ -33,7 +33,8 @@ end
 local function compare_features(inquiry)
     local ours, usual = inquiry.ours.processor.features, inquiry.usual.processor.features
     if not ours or not usual then
-        return inquiry.say("the processor's features are %s", ours and "known" or "unknown")
+        inquiry.say("the processor's features are %s", ours and "known" or "unknown")
+        return
     end
     for _, change in ipairs({ { "lacks", usual, ours }, { "also has", ours, usual } }) do
         local flags = lists.minus(lists.minus(change[2], change[3]), { "ht" }) -- ht follows from SMT
@@ -73,11 +74,12 @@ local function compare_hosts(inquiry)
     do
         local ours, usual = inquiry.ours.host[name], inquiry.usual.host[name]
         if name == "is_guest" then
-            return inquiry.say(
+            inquiry.say(
                 "the host is %s, not %s",
                 HOST_KINDS[ours] or "of unknown kind",
                 HOST_KINDS[usual] or "of unknown kind"
             )
+            return
         end
         inquiry.say("the %s is %s, not %s", name, format.value(ours), format.value(usual))
     end
@@ -141,11 +143,8 @@ local function compare_domains(inquiry)
     if not inquiry.explained.domains or inquiry.explained.sockets then
         return
     elseif #ids == #usual_ids then
-        return inquiry.say(
-            "the NUMA domains are %s, not %s",
-            format.ranges(ids),
-            format.ranges(usual_ids)
-        )
+        inquiry.say("the NUMA domains are %s, not %s", format.ranges(ids), format.ranges(usual_ids))
+        return
     end
     local split, usual_split = domains_with_cpus(ours), domains_with_cpus(usual)
     local cause = ""
@@ -194,7 +193,8 @@ local function compare_memory(inquiry)
         end)
     local as_a_whole = inquiry.explained.domains or #odd > 1 and #odd == #ours.nodes
     if as_a_whole and not classes.near(total, usual_total, fraction) then
-        return say_memory(inquiry, "the node has", total, usual_total)
+        say_memory(inquiry, "the node has", total, usual_total)
+        return
     end
     for _, i in ipairs(odd) do
         local subject = ("domain %d has"):format(ours.nodes[i].id)
@@ -269,8 +269,10 @@ end
 local function compare_measurements(inquiry)
     local ours, usual = inquiry.ours.measurements, inquiry.usual.measurements
     if not ours or not usual or #ours.memory_paths ~= #usual.memory_paths then
-        local same_paths = not ours and not usual or ours and usual and inquiry.explained.domains
-        return same_paths or inquiry.say("the measurements do not cover the same memory")
+        if ours ~= usual and not (ours and usual and inquiry.explained.domains) then
+            inquiry.say("the measurements do not cover the same memory")
+        end
+        return
     end
     for i, path in ipairs(ours.memory_paths) do
         for _, figure in ipairs({

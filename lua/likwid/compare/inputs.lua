@@ -1,4 +1,5 @@
 -- Visits every node in the paths given to --compare, one at a time.
+local lists = require("likwid.lists")
 local native = require("likwid.native")
 local read_stream = require("likwid.compare.stream")
 
@@ -19,41 +20,54 @@ end
 
 ---@param path string
 ---@param visit VisitNode
----@param in_folder? boolean
-local function visit_path(path, visit, in_folder)
+---@return Visit
+local function delivery(path, visit)
     local origin = path == "-" and "standard input" or path
-    ---@type Visit
-    local function deliver(label, handle, reason)
+    return function(label, handle, reason)
         visit(name_of(label, handle, origin), origin, handle, reason)
     end
-    local kind = path ~= "-" and native.file_kind(path)
-    if kind == "folder" and not in_folder and not native.file_kind(path .. "/sys") then
-        local names, cause = native.list_folder(path)
-        local visited = false
-        table.sort(names or {})
-        for _, name in ipairs(names or {}) do
-            if not name:find("^%.") then
-                visit_path(path:gsub("/*$", "/", 1) .. name, visit, true)
-                visited = true
-            end
-        end
-        return visited or deliver(nil, nil, cause or "the folder is empty")
-    elseif path == "-" then
-        return read_stream(io.stdin, deliver)
-    end
+end
+
+---A file, or a recorded tree.
+---@param path string
+---@param deliver Visit
+local function visit_input(path, deliver)
+    local kind = native.file_kind(path)
     -- The shell's <(...) has a writer. Any other pipe might have none, and would block io.open.
     local file = (kind == "file" or kind == "other" and path:find("^/dev/")) and io.open(path, "rb")
-    if not file then
-        return deliver(nil, native.open("path", path))
+    if file then
+        read_stream(file, deliver)
+        file:close()
+    else
+        deliver(nil, native.open("path", path))
     end
-    read_stream(file, deliver)
-    file:close()
+end
+
+---@param folder string
+---@param visit VisitNode
+local function visit_folder(folder, visit)
+    local names, cause = native.list_folder(folder)
+    local paths = lists.map(lists.sorted(names or {}), function(name)
+        return not name:find("^%.") and folder:gsub("/*$", "/", 1) .. name or nil
+    end)
+    for _, path in ipairs(paths) do
+        visit_input(path, delivery(path, visit))
+    end
+    if not paths[1] then
+        delivery(folder, visit)(nil, nil, cause or "the folder is empty")
+    end
 end
 
 ---@param paths string[]
 ---@param visit VisitNode
 return function(paths, visit)
     for _, path in ipairs(paths) do
-        visit_path(path, visit)
+        if path == "-" then
+            read_stream(io.stdin, delivery(path, visit))
+        elseif native.file_kind(path) == "folder" and not native.file_kind(path .. "/sys") then
+            visit_folder(path, visit)
+        else
+            visit_input(path, delivery(path, visit))
+        end
     end
 end

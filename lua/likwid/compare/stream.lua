@@ -4,6 +4,7 @@
 local native = require("likwid.native")
 
 local CHUNK_BYTES, MAX_SNAPSHOT_BYTES, MAX_STRAY_LINES = 1 << 16, 256 << 20, 100000
+local TOO_LARGE = ("larger than the limit of %d MB"):format(MAX_SNAPSHOT_BYTES >> 20)
 local OUR_START = '{"format"'
 
 ---What is told of each node in a stream: a handle, or why there is none.
@@ -116,7 +117,7 @@ local function read_lines(file, first_chunk, splitter)
         partial[#partial + 1] = chunk:sub(start)
         partial_bytes = partial_bytes + #partial[#partial]
         if partial_bytes + splitter.bytes > MAX_SNAPSHOT_BYTES then
-            return ("larger than the limit of %d MB"):format(MAX_SNAPSHOT_BYTES >> 20)
+            return TOO_LARGE
         elseif splitter.stray > MAX_STRAY_LINES then
             return ("%d lines without a snapshot"):format(MAX_STRAY_LINES)
         end
@@ -133,37 +134,42 @@ local function is_single(chunk)
 end
 
 ---@param file file*
+---@param first_chunk string
+---@return Handle?, string?
+local function open_whole(file, first_chunk)
+    local chunks = { first_chunk }
+    while chunks[#chunks] ~= "" do
+        if (#chunks - 1) * CHUNK_BYTES > MAX_SNAPSHOT_BYTES then
+            return nil, TOO_LARGE
+        end
+        chunks[#chunks + 1] = file:read(CHUNK_BYTES) or ""
+    end
+    return native.open("text", table.concat(chunks))
+end
+
+---@param file file*
 ---@param visit Visit
 return function(file, visit)
     local chunk, cause = file:read(CHUNK_BYTES)
     if not chunk or not chunk:find("%S") then
-        return visit(nil, nil, cause or "it is empty")
+        visit(nil, nil, cause or "it is empty")
     elseif is_single(chunk) then
-        local chunks = { chunk }
-        while chunks[#chunks] ~= "" do
-            if #chunks * CHUNK_BYTES > MAX_SNAPSHOT_BYTES then
-                return visit(
-                    nil,
-                    nil,
-                    ("larger than the limit of %d MB"):format(MAX_SNAPSHOT_BYTES >> 20)
-                )
-            end
-            chunks[#chunks + 1] = file:read(CHUNK_BYTES) or ""
+        visit(nil, open_whole(file, chunk))
+    else
+        local splitter = {
+            visit = visit,
+            pending = {},
+            bytes = 0,
+            delivered = {},
+            noise = {},
+            labels = {},
+            stray = 0,
+        }
+        local trouble = read_lines(file, chunk, splitter)
+        if trouble then
+            visit(nil, nil, trouble)
+        else
+            finish(splitter)
         end
-        return visit(nil, native.open("text", table.concat(chunks)))
     end
-    local splitter = {
-        visit = visit,
-        pending = {},
-        bytes = 0,
-        delivered = {},
-        noise = {},
-        labels = {},
-        stray = 0,
-    }
-    local trouble = read_lines(file, chunk, splitter)
-    if trouble then
-        return visit(nil, nil, trouble)
-    end
-    finish(splitter)
 end

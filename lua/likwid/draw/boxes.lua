@@ -3,7 +3,7 @@ local format = require("likwid.format")
 local lists = require("likwid.lists")
 local views = require("likwid.views")
 
----A row is a list with one entry per core: the label's box that covers it, or false.
+---A row has one entry per core: the box that covers it, or false.
 ---@class Box
 ---@field label string
 
@@ -30,7 +30,7 @@ end
 ---@param first integer
 ---@param last integer
 ---@param width integer of a box that spans one core
----@return string[] edge, middle
+---@return string[]
 local function draw_row(row, first, last, width)
     local edge, middle = {}, {}
     local at = first

@@ -44,6 +44,7 @@ end
 local function pair_up(reported, levels)
     local rungs, r, m = {}, 1, 1
     while reported[r] or levels[m] do
+        ---@type Cache?, Level?, integer
         local cache, level, surplus = reported[r], levels[m], (#reported - r) - (#levels - m)
         if
             cache

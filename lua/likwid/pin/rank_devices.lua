@@ -78,7 +78,7 @@ function rank_devices.cards(machine)
         return card.type ~= "ethernet"
     end)
     for _, card in ipairs(cards) do
-        local name = card.name or card.pci_address
+        local name = card.name or assert(card.pci_address)
         card.settings = { { "LIKWID_NIC", name } }
         if card.type == "infiniband" and card.name and not name:find("^ib") then
             table.insert(card.settings, { "UCX_NET_DEVICES", name .. ":1" })
