@@ -72,7 +72,8 @@ fuzz:
 
 $(BUILD)/fuzz/%: test/fuzz/%.c test/fuzz/fuzz.h $(CORE_OBJECTS)
 	@mkdir -p $(@D)
-	clang -std=gnu11 $(INCLUDES) $(SANITIZE) -fsanitize=fuzzer -fno-strict-aliasing $< \
+	clang -std=gnu11 $(INCLUDES) $(SANITIZE) -fsanitize=fuzzer -fno-strict-aliasing \
+		-D__SANITIZE_ADDRESS__ $< \
 		$(CORE_OBJECTS:$(OBJ)/%.o=src/%.c) $(CORE_LIBS) -o $@
 
 bench:

@@ -8,11 +8,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#ifdef __SANITIZE_ADDRESS__
-enum { REGION_BYTES = 0 };
-#else
 enum { REGION_BYTES = 256 << 10 };
-#endif
 
 static char *region;
 static size_t free_bytes;
@@ -46,12 +42,14 @@ static void *resize(void *unused, void *block, size_t old_bytes, size_t new_byte
 
 lua_State *new_lua_state(void)
 {
+#ifndef __SANITIZE_ADDRESS__
     void *memory = mmap(NULL, REGION_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     if (memory != MAP_FAILED) {
         region = memory;
         free_bytes = REGION_BYTES;
     }
+#endif
     lua_State *lua = lua_newstate(resize, NULL);
     /* A negative step is credit: the first collection waits until it is used up. */
     if (lua)
