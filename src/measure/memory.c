@@ -94,7 +94,8 @@ static void measure_bandwidth(struct job *job, const struct survey *survey, cons
                             .round = 1};
     run_team(job, cpus, stream_memory, &stream);
     path->threads = (int64_t)cpus.count;
-    path->read_bytes_per_s = samples_quartile(&stream.rates, 2);
+    /* Other users of the memory can only slow a round. */
+    path->read_bytes_per_s = samples_quartile(&stream.rates, 3);
     path->spread_bytes_per_s = samples_spread(&stream.rates);
 }
 
