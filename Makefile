@@ -3,7 +3,7 @@ include config.mk
 
 VERSION := 1.0.0
 SONAME := liblikwid-topology.so.1
-COMMIT := $(shell cat COMMIT 2>/dev/null || git -C . --git-dir=.git rev-parse -q --verify HEAD 2>/dev/null || echo unknown)
+COMMIT := $(shell cat COMMIT 2>/dev/null || git --git-dir=.git rev-parse -q --verify HEAD 2>/dev/null || echo unknown)
 PROGRAMS := likwid-topology likwid-pin likwid-lua likwid-genTopoCfg
 OBJ := $(BUILD)/obj
 PRIVATE := libexec/likwid-topology
@@ -62,7 +62,7 @@ dependencies:
 # Rewrites the target only if its text changes, so that a changed setting rebuilds what it must.
 define write_if_changed
 	@mkdir -p $(@D)
-	@printf '%s\n' $(1) >$@.new; cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+	@printf '%s\n' $(1) | cmp -s - $@ || printf '%s\n' $(1) >$@
 endef
 
 $(OBJ)/config.h: FORCE | dependencies
@@ -103,13 +103,15 @@ $(BUILD)/$(PRIVATE)/liblikwid-pin.so: src/pin/preload.c src/base/mask.h $(OBJ)/c
 	@mkdir -p $(@D)
 	$(call without_sanitizers,$(COMPILE) $(LDFLAGS)) -shared $< -ldl -o $@
 
-# Links, so that an edited script takes effect at once.
+# Links, so that an edited script takes effect at once. Those that lead elsewhere are stale.
 scripts:
 	@mkdir -p $(BUILD)/share/likwid
-	@find $(BUILD)/share/likwid -type l -delete
-	@cp -rsfT "$$PWD/lua" $(BUILD)/share/likwid/lua
-	@cp -rsfT "$$PWD/filters" $(BUILD)/share/likwid/filter
-	@cp -rsfT "$$PWD/groups" $(BUILD)/share/likwid/groups
+	@find $(BUILD)/share/likwid -type l '(' -xtype l -o ! -lname "$$PWD/*" ')' -delete
+	@for file in $(SCRIPTS) groups/default; do \
+		link=$(BUILD)/share/likwid/$$file; \
+		case $$file in filters/*) link=$(BUILD)/share/likwid/filter/$${file#*/} ;; esac; \
+		[ -L $$link ] || { mkdir -p $${link%/*} && ln -sf "$$PWD/$$file" $$link; } || exit 1; \
+	done
 
 # The programs work without it, so a cross build that cannot run them goes on.
 $(BUILD)/$(PRIVATE)/bytecode: $(SCRIPTS) tools/pack-bytecode.lua $(BUILD)/bin/likwid-lua

@@ -10,17 +10,17 @@ local CPUS_COLUMNS, DISTANCES_COLUMNS, MOST_OF_A_SORT = 26, 40, 4
 -- The kernel's flag, and its usual name.
 local VECTOR_EXTENSIONS = "sse2=SSE2 sse4_2=SSE4.2 avx=AVX avx2=AVX2 fma=FMA avx512f=AVX-512 "
     .. "amx_tile=AMX neon=NEON asimd=NEON sve=SVE sve2=SVE2 sme=SME v=RVV lsx=LSX lasx=LASX "
-    .. "vx=VX vxe=VXE vxe2=VXE2"
+    .. "vx=VX vxe=VXE vxe2=VXE2 altivec=AltiVec"
 
 ---@param processor Processor
 ---@return string?
 local function vector_extensions(processor)
     local has, names = lists.positions(processor.features or {}), {}
+    -- RISC-V joins its one-letter extensions in a first word, and POWER has no flags.
+    has.v = table.concat(processor.features or {}, " "):find("^rv%d+%l*v")
+    has.altivec = (processor.name or ""):find("altivec supported")
     for flag, name in VECTOR_EXTENSIONS:gmatch("(%S+)=(%S+)") do
         names[#names + 1] = has[flag] and name or nil
-    end
-    if (processor.name or ""):find("altivec supported") then
-        names[#names + 1] = "AltiVec"
     end
     return names[1] and table.concat(names, " ") or processor.features and "none listed" or nil
 end

@@ -53,11 +53,17 @@ static struct bytes read_rest(struct job *job, int fd, const char *first_page, s
 
 struct bytes file_read(struct job *job, int fd, size_t limit_bytes)
 {
+    return file_read_starting(job, fd, limit_bytes, NULL);
+}
+
+struct bytes file_read_starting(struct job *job, int fd, size_t limit_bytes, const char *starts)
+{
     char page[PAGE_BYTES];
     ssize_t length = fill(fd, page, sizeof page);
     if (length < 0)
         return (struct bytes){0};
-    if (length == PAGE_BYTES && limit_bytes >= PAGE_BYTES)
+    if (length == PAGE_BYTES && limit_bytes >= PAGE_BYTES &&
+        (!starts || (*page && strchr(starts, *page))))
         return read_rest(job, fd, page, limit_bytes);
     return (struct bytes){memcpy(job_scratch(job, (size_t)length + 1), page, (size_t)length),
                           (size_t)length};

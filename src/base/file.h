@@ -11,6 +11,8 @@ struct bytes {
 /* Reads until the end of the file, or until more than `limit_bytes` have come. The bytes last as
  * long as the job. After an error `at` is NULL and errno is set. */
 struct bytes file_read(struct job *job, int fd, size_t limit_bytes);
+/* The same, but it stops after the first page unless that starts with one of these bytes. */
+struct bytes file_read_starting(struct job *job, int fd, size_t limit_bytes, const char *starts);
 
 /* Text as editors and Windows save it, as plain UTF-8 with LF: UTF-16 is converted, and a byte
  * order mark and carriage returns are dropped. */

@@ -77,12 +77,10 @@ static void work_and_finish(struct job *job, void *unused)
     finish(); /* sooner than cleaning up */
 }
 
-/* A grandchild needs no waiting for. A GPU driver takes long to shut down, and a process that is
- * stuck in one cannot be killed. */
 static noreturn void become_worker(struct worker *worker, struct arena *arena, int fd)
 {
     worker_allow_starts();
-    if (fork() != 0)
+    if (worker->may_linger && fork() != 0) /* a grandchild needs no waiting for */
         _exit(0);
     shared_worker = worker;
     done_fd = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -93,21 +91,18 @@ static noreturn void become_worker(struct worker *worker, struct arena *arena, i
 }
 
 /* Returns the descriptor on which the worker says that it is done, or -1. */
-static int start(struct worker *worker, struct arena *arena)
+static int start(struct worker *worker, struct arena *arena, pid_t *child)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC))
         return -1;
-    pid_t child = fork();
-    if (child == 0)
+    *child = fork();
+    if (*child == 0)
         become_worker(worker, arena, ends[1]);
     close(ends[1]);
-    if (child < 0) {
+    if (*child < 0)
         close(ends[0]);
-        return -1;
-    }
-    (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
-    return ends[0];
+    return *child < 0 ? -1 : ends[0];
 }
 
 static enum worker_outcome await(int fd, int64_t timeout_ms)
@@ -140,12 +135,14 @@ enum worker_outcome worker_run(struct job *job, struct worker *worker)
     *shared = *worker;
 
     worker_block_starts();
-    int fd = start(shared, arena);
+    pid_t child;
+    int fd = start(shared, arena, &child);
     worker_allow_starts();
     if (fd < 0)
         job_fail_errno(job, "cannot start a worker process");
     enum worker_outcome outcome = await(fd, worker->timeout_ms);
     close(fd);
+    (void)TEMP_FAILURE_RETRY(waitpid(child, NULL, 0));
     if (outcome != WORKER_DONE)
         return outcome;
     *worker = *shared;

@@ -12,6 +12,9 @@ struct worker {
     const void *argument;
     size_t capacity_bytes;
     int64_t timeout_ms;
+    /* Nobody waits for its end. A GPU driver takes long to shut down, and a process that is stuck
+     * in one cannot be killed. */
+    bool may_linger;
     void *result;              /* after WORKER_DONE */
     struct likwid_error error; /* after WORKER_FAILED */
 };

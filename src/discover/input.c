@@ -8,6 +8,8 @@
 #include "discover/kernel.h"
 #include "model/snapshot.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -80,8 +82,25 @@ static struct machine *without_host(struct machine *machine)
     return machine;
 }
 
+/* The product of the counts in "pack:2 l3:1(size=4096) 8". hwloc would take hours over a vast one.
+ */
+static double synthetic_cpu_count(const char *description)
+{
+    double count = 1;
+    int depth = 0;
+    for (const char *at = description; *at; at++) {
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        if (depth == 0 && isdigit((unsigned char)*at) &&
+            (at == description || strchr(": ", at[-1])))
+            count *= (double)strtoull(at, NULL, 0);
+    }
+    return count;
+}
+
 struct machine *input_synthetic(struct job *job, const char *description)
 {
+    if (synthetic_cpu_count(description) > MAX_CPU_ID + 1)
+        job_fail(job, "a CPU number is above the limit of %d", MAX_CPU_ID);
     return without_host(in_worker(job, read_synthetic, description));
 }
 
@@ -115,9 +134,11 @@ struct machine *input_text(struct job *job, struct bytes raw)
 
 struct machine *input_file(struct job *job, int fd)
 {
+    const char *starts = "{[< \t\r\n\xEF\xFE\xFF"; /* JSON, XML, blanks, byte order marks */
     struct stat status;
     bool too_large = fstat(fd, &status) == 0 && status.st_size > MAX_INPUT_BYTES;
-    struct bytes raw = too_large ? (struct bytes){0} : file_read(job, fd, MAX_INPUT_BYTES);
+    struct bytes raw =
+        too_large ? (struct bytes){0} : file_read_starting(job, fd, MAX_INPUT_BYTES, starts);
     if (too_large || raw.length > MAX_INPUT_BYTES)
         job_fail(job, "larger than the limit of %d MB", MAX_INPUT_BYTES >> 20);
     if (!raw.at)

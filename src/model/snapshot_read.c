@@ -148,6 +148,8 @@ static const json_t *parse(struct job *job, const char *text, size_t length)
         refuse_other_json(job);
     json_error_t error;
     json_t *root = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, &error);
+    if (!root && !*error.text)
+        job_fail_errno(job, "cannot read the JSON");
     if (!root)
         job_fail(job, "broken JSON at line %d, column %d: %s", error.line, error.column,
                  error.text);

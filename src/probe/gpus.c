@@ -83,7 +83,8 @@ static gpu_list ask(struct job *job, struct machine *machine, const struct vendo
     struct worker worker = {.work = answer,
                             .argument = &question,
                             .capacity_bytes = RESULT_BYTES,
-                            .timeout_ms = timeout_ms(job)};
+                            .timeout_ms = timeout_ms(job),
+                            .may_linger = true};
     enum worker_outcome outcome = worker_run(job, &worker);
     if (outcome == WORKER_DONE)
         return *(gpu_list *)worker.result;

@@ -250,11 +250,15 @@ describe("--compare", function()
             { status = 2 }
         )
         assert.equal("it is empty", compare("", "-").Unreadable[1].Reason)
-        expect.contains(
-            shell.run("yes | likwid-topology --compare -").stderr,
-            "lines without a snapshot"
-        )
     end)
+
+    for _, endless in ipairs({ "yes", "yes {", "echo '{\"a\":['; yes 1,", "echo '{\"'; yes }" }) do
+        it("gives up on the endless stream: " .. endless, function()
+            local result = shell.run("(" .. endless .. ") | likwid-topology --compare -")
+            assert.equal(2, result.status)
+            expect.contains(result.stdout, "too many lines without a snapshot")
+        end)
+    end
 end)
 
 describe("node names", function()

@@ -169,6 +169,20 @@ describe("a 2 x 96-core machine", function()
     end)
 end)
 
+describe("the summary", function()
+    for extensions, info in pairs({
+        ["NEON SVE"] = trees.arm(0x46, 0x001),
+        ["RVV"] = "isa\t\t: rv64imafdcv_zicsr",
+        ["none listed"] = "isa\t\t: rv64imafdc_svpbmt",
+        ["AltiVec"] = "cpu\t\t: POWER9, altivec supported",
+    }) do
+        it("names the vector extensions: " .. extensions, function()
+            local summary = expect.topology(trees.make({ info = info }), "--summary")
+            assert.same({ extensions }, expect.rows(summary, "Vector extensions:"))
+        end)
+    end
+end)
+
 describe("hostile text", function()
     local name = '=1+1,"<b>&|*\27[2J\255\u{202E}é'
     local clean = '=1+1,"<b>&|*?[2J??é'

@@ -146,7 +146,7 @@ describe("bad input", function()
         ["input: it is empty"] = made_by("mkfifo"),
         ["neither a snapshot nor hwloc XML"] = "Makefile",
         ["binary data"] = shell.program("likwid-lua"),
-        ["/dev/zero: larger than the limit of 256 MB"] = "/dev/zero",
+        ["/dev/zero: binary data"] = "/dev/zero",
         ["input: larger than the limit of 256 MB"] = made_by("truncate -s 257M"),
         ["is cut short"] = shell.file("cut.xml", XML:sub(1, 900)),
         ["XML, but not hwloc's"] = shell.file("page.xml", "<html></html>"),
@@ -177,6 +177,14 @@ describe("bad input", function()
         end)
     end
 
+    it("is refused before hwloc builds a billion CPUs", function()
+        expect.refusal(
+            { "likwid-topology" },
+            "above the limit of 65535",
+            { env = { HWLOC_SYNTHETIC = "pack:1000 l3:1(size=9) core:1000 1000" } }
+        )
+    end)
+
     it("is refused within 1 GB of memory #unsanitized", function()
         local wide =
             '(printf \'{"format":"likwid-topology-snapshot","a":[\'; yes \'{},\' | head -c 200000000)'
@@ -185,7 +193,7 @@ describe("bad input", function()
             "more JSON values than the limit"
         )
         expect.refusal(
-            "ulimit -v 1000000; yes | likwid-topology --input -",
+            "ulimit -v 1000000; yes { | likwid-topology --input -",
             "larger than the limit"
         )
     end)

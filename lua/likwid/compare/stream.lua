@@ -3,7 +3,10 @@
 -- labels may be mixed.
 local native = require("likwid.native")
 
-local CHUNK_BYTES, MAX_SNAPSHOT_BYTES, MAX_STRAY_LINES = 1 << 16, 256 << 20, 100000
+local CHUNK_BYTES, MAX_SNAPSHOT_BYTES, MAX_STRAY_LINES, MAX_PIECES =
+    1 << 16, 256 << 20, 50000, 400000
+-- Each try reads all pieces again. After so many, a snapshot waits for the next one or for the end.
+local MAX_TRIES = 100
 local TOO_LARGE = ("larger than the limit of %d MB"):format(MAX_SNAPSHOT_BYTES >> 20)
 local OUR_START = '{"format"'
 
@@ -12,12 +15,12 @@ local OUR_START = '{"format"'
 
 ---@class Splitter
 ---@field visit Visit
----@field pending table<string, string[]> the pieces of each label's unfinished snapshot
+---@field pending table<string, string[]|{ tries: integer }> the pieces of each label's unfinished snapshot
 ---@field bytes integer in all pending pieces
 ---@field delivered table<string, boolean>
 ---@field noise table<string, string> a label's last line that was no snapshot
 ---@field labels string[] in the order of their first line
----@field stray integer lines of noise since the last snapshot
+---@field stray integer lines of noise, and broken snapshots, since the last good one
 
 ---@param splitter Splitter
 ---@param label string
@@ -27,7 +30,7 @@ local function try_to_finish(splitter, label, final)
     local handle, reason = native.open("text", text)
     if handle or final or not assert(reason):find("cut short") then
         splitter.pending[label], splitter.delivered[label] = nil, true
-        splitter.bytes, splitter.stray = splitter.bytes - #text, 0
+        splitter.bytes, splitter.stray = splitter.bytes - #text, handle and 0 or splitter.stray + 1
         splitter.visit(label ~= "" and label or nil, handle, reason)
     end
 end
@@ -75,10 +78,12 @@ local function take_line(splitter, line)
         splitter.stray = splitter.stray + 1
         return
     end
-    splitter.pending[label] = splitter.pending[label] or {}
-    table.insert(splitter.pending[label], piece)
+    local pieces = splitter.pending[label] or { tries = 0 }
+    splitter.pending[label], pieces[#pieces + 1] = pieces, piece
     splitter.bytes = splitter.bytes + #piece
-    if piece:sub(-40):find("}%s*$") then
+    splitter.stray = #pieces > MAX_PIECES and MAX_STRAY_LINES + 1 or splitter.stray
+    if pieces.tries < MAX_TRIES and piece:sub(-40):find("}%s*$") then
+        pieces.tries = pieces.tries + 1
         try_to_finish(splitter, label, false)
     end
 end
@@ -119,7 +124,7 @@ local function read_lines(file, first_chunk, splitter)
         if partial_bytes + splitter.bytes > MAX_SNAPSHOT_BYTES then
             return TOO_LARGE
         elseif splitter.stray > MAX_STRAY_LINES then
-            return ("%d lines without a snapshot"):format(MAX_STRAY_LINES)
+            return "too many lines without a snapshot"
         end
         chunk = file:read(CHUNK_BYTES)
     end
@@ -138,7 +143,7 @@ end
 ---@return Handle?, string?
 local function open_whole(file, first_chunk)
     local chunks = { first_chunk }
-    while chunks[#chunks] ~= "" do
+    while chunks[#chunks] ~= "" and first_chunk:find("^[<%s\239\254\255]") do
         if (#chunks - 1) * CHUNK_BYTES > MAX_SNAPSHOT_BYTES then
             return nil, TOO_LARGE
         end
