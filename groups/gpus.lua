@@ -2,6 +2,7 @@ local format = require("likwid.format")
 local lists = require("likwid.lists")
 
 local TITLES = { NVIDIA = "GPU Topology", AMD = "ROCm GPU Topology" }
+local PEER_NOUNS = { switch = "switch ", cpu = "CPU " }
 
 ---@param block Block
 ---@param gpu Gpu
@@ -69,11 +70,8 @@ end
 ---@param link GpuLink
 ---@return string
 local function describe_link(link)
-    local peer = (
-        link.peer_type == "switch" and "switch "
-        or link.peer_type == "cpu" and "CPU "
-        or ""
-    ) .. (link.peer_pci_address or "of unknown address")
+    local peer = (PEER_NOUNS[link.peer_type] or "")
+        .. (link.peer_pci_address or "of unknown address")
     return link.count and ("%s (%s)"):format(peer, format.count(link.count, "link")) or peer
 end
 

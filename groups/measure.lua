@@ -33,9 +33,8 @@ end
 ---@param finding LadderFinding
 local function add_ladder(section, machine, finding)
     local ladder = finding.ladder
-    local kind = machine.core_kinds[2]
-            and " " .. views.kind_name(machine.core_kinds[ladder.kind + 1])
-        or ""
+    local kind_name = views.kind_name(machine.core_kinds[ladder.kind + 1])
+    local kind = machine.core_kinds[2] and " " .. kind_name or ""
     local pages = ladder.huge_pages and "yes" or "no, so larger sets include TLB misses"
     section
         :block("Ladder setup" .. kind)

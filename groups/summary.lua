@@ -104,7 +104,10 @@ local function device_rows(machine)
     return lists.map(sorts, function(alike)
         local nodes = lists.pluck(alike, "node")
         local place = #nodes == #alike and ", at NUMA " .. format.ranges(nodes) or ""
-        local labels = alike[1].label .. (alike[2] and ".." .. alike[#alike].label or "")
+        local numbers = lists.map(alike, function(unit)
+            return tonumber(unit.label:match("%d+"))
+        end)
+        local labels = alike[1].label:match("%a+") .. format.ranges(numbers)
         return { labels .. ":", #alike .. " x " .. alike.key .. place }
     end)
 end
@@ -114,13 +117,10 @@ end
 ---@return string?
 local function folded_distances(node)
     local runs = lists.group(lists.sorted(node.distances or {}), tostring)
-    return node.distances
-        and table.concat(
-            lists.map(runs, function(run)
-                return (#run > 1 and #run .. " x " or "") .. run[1]
-            end),
-            ", "
-        )
+    local texts = lists.map(runs, function(run)
+        return (run[2] and #run .. " x " or "") .. run[1]
+    end)
+    return texts[1] and table.concat(texts, ", ")
 end
 
 ---@param nodes Node[]

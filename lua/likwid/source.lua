@@ -39,12 +39,11 @@ end
 ---@param site_wide boolean also look where a site keeps one
 ---@return string?
 local function topology_file(site_wide)
-    return if_there(variable("LIKWID_TOPO_FILE"))
-        or if_there(
-            configured_in(variable("LIKWID_CFG_FILE") or site_wide and in_etc("likwid.cfg") or nil)
-        )
-        or site_wide and in_etc("likwid_topo.cfg")
-        or nil
+    local config, default = variable("LIKWID_CFG_FILE"), nil
+    if site_wide then
+        config, default = config or in_etc("likwid.cfg"), in_etc("likwid_topo.cfg")
+    end
+    return if_there(variable("LIKWID_TOPO_FILE")) or if_there(configured_in(config)) or default
 end
 
 ---@param name string for messages

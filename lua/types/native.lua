@@ -38,7 +38,8 @@
 ---@field hash fun(text: string): integer
 ---@field json fun(value: any, indent?: integer): string?, string?
 ---@field load fun(path: string): function?, string?
----@field file_kind fun(path: string): ("file"|"folder"|"other")?, boolean|string, boolean? kind, executable, changes user
+---The kind, whether it is executable, and whether it runs as another user.
+---@field file_kind fun(path: string): ("file"|"folder"|"other")?, boolean|string, boolean?
 ---@field list_folder fun(path: string): string[]?, string?
 ---@field make_private_folder fun(path: string): true?, string?
 ---@field read_text fun(path: string): string?, string?

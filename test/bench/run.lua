@@ -76,6 +76,17 @@ function benchmarks.live()
     say("-C %.1f ms; likwid-pin adds %.2f ms", ms[1], ms[2] - ms[3])
 end
 
+function benchmarks.floor()
+    local program = shell.folder() .. "/floor"
+    shell.output(
+        "cc -O2 test/bench/floor.c $(pkg-config --cflags --libs hwloc jansson $(tools/dependencies lua-package)) -o "
+            .. program,
+        LONG
+    )
+    local ms = race({ program, "lscpu" }, 20, 30)
+    say("hwloc and an empty Lua state alone: %.2f ms (x %.2f of lscpu)", ms[1], ms[1] / ms[2])
+end
+
 function benchmarks.trees()
     for _, cpus in ipairs({ 256, 1024, 4096 }) do
         local tree = tree_of(cpus)
@@ -191,7 +202,9 @@ function benchmarks.measure()
     )
 end
 
-for _, name in ipairs(arg[1] and arg or { "live", "trees", "growth", "compare", "measure" }) do
+for _, name in
+    ipairs(arg[1] and arg or { "live", "floor", "trees", "growth", "compare", "measure" })
+do
     say("== %s", name)
     assert(benchmarks[name], "no such benchmark")()
 end

@@ -159,6 +159,13 @@ describe("--compare", function()
             )
         end)
 
+        it("counts links", function()
+            local unlinked = with_gpus(function(gpus)
+                gpus[3].peer = nil
+            end)
+            assert.same({ "GPU 2 has 0 peer links, not 1" }, differences(eight, unlinked))
+        end)
+
         it("ignores serial numbers and idle link speeds", function()
             assert.same(
                 {},
@@ -218,6 +225,13 @@ describe("--compare", function()
         end)
         local report, status = compare(table.concat(lists.interleave(pieces)), "-")
         assert.same({ 0, "a,b" }, { status, report["Class 1"]["Names:"] })
+    end)
+
+    it("does not take our own warning in an unlabelled stream for a node", function()
+        assert.equal(
+            0,
+            select(2, compare(usual .. "likwid-topology: warning: of something\n" .. usual, "-"))
+        )
     end)
 
     it("lists unreadable nodes with the reason, and goes on", function()

@@ -130,6 +130,15 @@ describe("the devices group", function()
         expect.contains(text, "\nNIC4 slingshot 0003:01:00.0 3 3 cxi2\n")
     end)
 
+    it("is folded by sort in the summary", function()
+        local plan = trees.plan({})
+        for bus, kind in ipairs({ "infiniband", "ethernet", "infiniband", "infiniband" }) do
+            hardware.add_pci(plan, kind, ("pci0000:00/0000:0%d:00.0"):format(bus), {})
+        end
+        local summary = expect.topology(trees.write(plan), "--summary")
+        assert.same({ "3 x infiniband, at NUMA 0" }, expect.rows(summary, "NIC0,2-3:"))
+    end)
+
     it("works from hwloc XML", function()
         local text = expect.topology("test/data/devices.xml", "--groups", "devices"):gsub(" +", " ")
         expect.contains(text, "\nGPU0 NVIDIA 0001:01:00.0 1 2-3 Test GPU\n")

@@ -144,6 +144,11 @@ describe("the verdict", function()
         assert.same({}, verdicts(curve(AS_REPORTED, { rungs = 44 })))
     end)
 
+    it("does not hold hand-overs against a level that may be memory", function()
+        local cut_short = curve({ AS_REPORTED[1], AS_REPORTED[2], AS_REPORTED[4] }, { rungs = 44 })
+        assert.same({}, verdicts(cut_short, { { 0, 1, 40 } }))
+    end)
+
     it("finds hidden and false siblings", function()
         assert.same(
             { "CPUs 0 and 1 behave as threads of one core" },

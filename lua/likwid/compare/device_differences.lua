@@ -46,13 +46,23 @@ local function compare_counts(inquiry, noun, ours, usual)
 end
 
 ---@param gpu Gpu
+---@return integer
+local function link_count(gpu)
+    return lists.sum(lists.map(gpu.links, function(link)
+        return link.count or 1
+    end)) --[[@as integer]]
+end
+
+---"8 PCIe lanes, not 16"
+---@param noun string
+---@param ours integer
+---@param usual integer
 ---@return string
-local function links_of(gpu)
-    local count = 0
-    for _, link in ipairs(gpu.links) do
-        count = count + (link.count or 1)
+local function count_contrast(noun, ours, usual)
+    if ours == usual then
+        return "other " .. noun .. "s"
     end
-    return format.count(count, "link")
+    return ("%s, not %d"):format(format.count(ours, noun), usual)
 end
 
 ---What to say of a field after "has", or nil if another cause covers it.
@@ -75,15 +85,15 @@ local function contrast(inquiry, name, ours, usual)
     if covered[name] then
         return nil
     elseif name == "pcie_lanes" and ours[name] and usual[name] then
-        return ("%s, not %d"):format(format.count(ours[name], "PCIe lane"), usual[name])
+        return count_contrast("PCIe lane", ours[name], usual[name])
     elseif name == "links" then
-        local here, there = links_of(ours --[[@as Gpu]]), links_of(usual --[[@as Gpu]])
-        return here == there and "other peers"
-            or ("%s to its peers, not %s"):format(here, there:match("%d+"))
+        return count_contrast(
+            "peer link",
+            link_count(ours --[[@as Gpu]]),
+            link_count(usual --[[@as Gpu]])
+        )
     elseif name == "instances" then
-        local count = format.count(#ours.instances, "MIG instance")
-        return #ours.instances == #usual.instances and "other MIG instances"
-            or count .. ", not " .. #usual.instances
+        return count_contrast("MIG instance", #ours.instances, #usual.instances)
     elseif name == "ecc" and ours.ecc ~= nil then
         return ours.ecc and "ECC on" or "ECC off"
     end

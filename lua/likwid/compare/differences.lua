@@ -186,11 +186,12 @@ end
 local function compare_memory(inquiry)
     local ours, usual, fraction = inquiry.ours, inquiry.usual, inquiry.tolerance.memory
     local total, usual_total = total_memory(ours), total_memory(usual)
-    local odd = inquiry.explained.domains and {}
-        or lists.map(ours.nodes, function(node, i)
-            return not classes.near(node.total_bytes, usual.nodes[i].total_bytes, fraction) and i
-                or nil
-        end)
+    local odd = {}
+    for i, node in ipairs(inquiry.explained.domains and {} or ours.nodes) do
+        if not classes.near(node.total_bytes, usual.nodes[i].total_bytes, fraction) then
+            odd[#odd + 1] = i
+        end
+    end
     local as_a_whole = inquiry.explained.domains or #odd > 1 and #odd == #ours.nodes
     if as_a_whole and not classes.near(total, usual_total, fraction) then
         say_memory(inquiry, "the node has", total, usual_total)

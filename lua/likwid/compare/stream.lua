@@ -3,8 +3,8 @@
 -- labels may be mixed.
 local native = require("likwid.native")
 
-local CHUNK_BYTES, MAX_SNAPSHOT_BYTES, MAX_STRAY_LINES, MAX_PIECES =
-    1 << 16, 256 << 20, 50000, 400000
+local CHUNK_BYTES, MAX_SNAPSHOT_BYTES = 1 << 16, 256 << 20
+local MAX_STRAY_LINES, MAX_PIECES = 50000, 400000
 -- Each try reads all pieces again. After so many, a snapshot waits for the next one or for the end.
 local MAX_TRIES = 100
 local TOO_LARGE = ("larger than the limit of %d MB"):format(MAX_SNAPSHOT_BYTES >> 20)
@@ -15,12 +15,13 @@ local OUR_START = '{"format"'
 
 ---@class Splitter
 ---@field visit Visit
----@field pending table<string, string[]|{ tries: integer }> the pieces of each label's unfinished snapshot
+---@field pending table<string, string[]|{ tries: integer }> each label's unfinished snapshot
 ---@field bytes integer in all pending pieces
 ---@field delivered table<string, boolean>
 ---@field noise table<string, string> a label's last line that was no snapshot
 ---@field labels string[] in the order of their first line
 ---@field stray integer lines of noise, and broken snapshots, since the last good one
+---@field endless? boolean
 
 ---@param splitter Splitter
 ---@param label string
@@ -42,12 +43,16 @@ end
 ---@return boolean? by_collector
 local function split_label(line)
     local label, piece = line:match("^ *(%w[%w.@_-]*): ?(.*)$")
-    if label == "clush" or label == "srun" or label and label:find("^pdsh@") then
-        local node, message = piece:gsub("^error: ", ""):match("^([%w.,%[%]_-]+): (.*)$")
-        local task, cause = (message or ""):match("^task (%d+): (.*)")
-        return node and not task and node or task or "", cause or message or "", true
+    if not label then
+        return "", line
+    elseif label == "likwid-topology" and piece:find("^warning: ") then
+        return "", "" -- it belongs to the snapshot before it
+    elseif label ~= "clush" and label ~= "srun" and not label:find("^pdsh@") then
+        return label, piece
     end
-    return label or "", piece or line
+    local node, message = piece:gsub("^error: ", ""):match("^([%w.,%[%]_-]+): (.*)$")
+    local task, cause = (message or ""):match("^task (%d+): (.*)")
+    return task or node or "", cause or message or "", true
 end
 
 ---@param pieces string[]
@@ -56,6 +61,20 @@ end
 local function starts_anew(pieces, piece)
     return piece:sub(1, #OUR_START) == OUR_START
         or piece:sub(1, 1) == "{" and not pieces[#pieces]:sub(-40):find("[,:[]%s*$")
+end
+
+---@param splitter Splitter
+---@param label string
+---@param piece string
+local function take_piece(splitter, label, piece)
+    local pieces = splitter.pending[label] or { tries = 0 }
+    splitter.pending[label], pieces[#pieces + 1] = pieces, piece
+    splitter.bytes = splitter.bytes + #piece
+    splitter.endless = splitter.endless or #pieces > MAX_PIECES
+    if pieces.tries < MAX_TRIES and piece:sub(-40):find("}%s*$") then
+        pieces.tries = pieces.tries + 1
+        try_to_finish(splitter, label, false)
+    end
 end
 
 ---@param splitter Splitter
@@ -70,21 +89,14 @@ local function take_line(splitter, line)
     if splitter.pending[label] and starts_anew(splitter.pending[label], piece) then
         try_to_finish(splitter, label, true)
     end
-    if not splitter.pending[label] and not piece:find("^%s*{") then
-        -- "exited with code 1" says less than what the node itself wrote before.
-        if piece:find("%S") and not (by_collector and splitter.noise[label]) then
-            splitter.noise[label] = piece:sub(1, 200)
-        end
-        splitter.stray = splitter.stray + 1
+    if splitter.pending[label] or piece:find("^%s*{") then
+        take_piece(splitter, label, piece)
         return
     end
-    local pieces = splitter.pending[label] or { tries = 0 }
-    splitter.pending[label], pieces[#pieces + 1] = pieces, piece
-    splitter.bytes = splitter.bytes + #piece
-    splitter.stray = #pieces > MAX_PIECES and MAX_STRAY_LINES + 1 or splitter.stray
-    if pieces.tries < MAX_TRIES and piece:sub(-40):find("}%s*$") then
-        pieces.tries = pieces.tries + 1
-        try_to_finish(splitter, label, false)
+    splitter.stray = splitter.stray + 1
+    -- "exited with code 1" says less than what the node itself wrote before.
+    if piece:find("%S") and not (by_collector and splitter.noise[label]) then
+        splitter.noise[label] = piece:sub(1, 200)
     end
 end
 
@@ -123,7 +135,7 @@ local function read_lines(file, first_chunk, splitter)
         partial_bytes = partial_bytes + #partial[#partial]
         if partial_bytes + splitter.bytes > MAX_SNAPSHOT_BYTES then
             return TOO_LARGE
-        elseif splitter.stray > MAX_STRAY_LINES then
+        elseif splitter.endless or splitter.stray > MAX_STRAY_LINES then
             return "too many lines without a snapshot"
         end
         chunk = file:read(CHUNK_BYTES)

@@ -54,9 +54,8 @@ end
 ---@return integer
 function verdict.status(survey)
     if survey.unreadable[1] then
-        local first = survey.unreadable[1]
-        local others = #survey.unreadable > 1 and (" and %d more"):format(#survey.unreadable - 1)
-            or ""
+        local first, more = survey.unreadable[1], #survey.unreadable - 1
+        local others = more > 0 and (" and %d more"):format(more) or ""
         log.say("cannot read %s%s: %s", first.name, others, first.reason)
         return 2
     end

@@ -70,9 +70,8 @@ local function ladder_figure(finding)
         parts[#parts + 1] = line(across, y(point.latency_ps), across, y(worst_ps), "#8bbfe0")
         return across .. "," .. y(point.latency_ps)
     end)
-    parts[#parts + 1] = ('<polyline points="%s" fill="none" stroke="#0072b2" stroke-width="2"/>'):format(
-        table.concat(corners, " ")
-    )
+    local polyline = '<polyline points="%s" fill="none" stroke="#0072b2" stroke-width="2"/>'
+    parts[#parts + 1] = polyline:format(table.concat(corners, " "))
     return { width = LEFT + WIDTH + 48, height = TOP + HEIGHT + BOTTOM, parts = parts }
 end
 
@@ -112,10 +111,11 @@ local function matrix_figure(machine, handovers)
                 cell,
                 fill
             )
-            local figure = ("%.0f"):format(handover.latency_ps / 1000)
-            parts[#parts + 1] = cell >= 24
-                    and svg.text(at[1] + cell / 2, at[2] + cell / 2 + 4, figure, svg.CENTRED)
-                or nil
+            if cell >= 24 then
+                local ns = ("%.0f"):format(handover.latency_ps / 1000)
+                parts[#parts + 1] =
+                    svg.text(at[1] + cell / 2, at[2] + cell / 2 + 4, ns, svg.CENTRED)
+            end
         end
     end
     for i = 1, #cpus, math.ceil(24 / cell) do

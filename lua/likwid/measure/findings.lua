@@ -58,7 +58,8 @@ local function l3_latency_ps(ladders)
         return not finding.noisy and finding.rungs or nil
     end))
     return lists.sorted(lists.map(rungs, function(rung)
-        return rung.name == "L3" and rung.level and rung.level.latency_ps or nil
+        local level = rung.name == "L3" and rung.level
+        return level and level.capacity_bytes and level.latency_ps or nil -- else it may be memory
     end))[1]
 end
 
@@ -69,17 +70,14 @@ end
 ---@param l3_ps? number
 ---@return string?
 local function oddity(handover, relation, siblings_ps, l3_ps)
-    local slowest, fastest =
-        handover.latency_ps + handover.spread_ps, handover.latency_ps - handover.spread_ps
-    if relation.kind == SAME_CORE then
-        return l3_ps
-                and fastest > 3 * l3_ps
-                and "are reported as threads of one core, but behave as two cores"
-            or nil
-    elseif
-        l3_ps and slowest < l3_ps
-        or siblings_ps and slowest < math.min(1.2 * siblings_ps, 0.6 * relation.latency_ps)
-    then
+    local slowest = handover.latency_ps + handover.spread_ps
+    local fastest = handover.latency_ps - handover.spread_ps
+    local below_l3, far_above_l3 = l3_ps and slowest < l3_ps, l3_ps and fastest > 3 * l3_ps
+    local like_siblings = siblings_ps
+        and slowest < math.min(1.2 * siblings_ps, 0.6 * relation.latency_ps)
+    if relation.kind == SAME_CORE and far_above_l3 then
+        return "are reported as threads of one core, but behave as two cores"
+    elseif relation.kind ~= SAME_CORE and (below_l3 or like_siblings) then
         return "behave as threads of one core"
     elseif relation.kind == SAME_CACHE and fastest > 2.5 * relation.latency_ps then
         return "are reported to share a cache, but behave as if they did not"
@@ -105,11 +103,31 @@ local function handover_verdicts(found, l3_ps)
     end
     return lists.map(lists.group(odd, "text"), function(alike)
         local named = table.concat(lists.first(lists.pluck(alike, "pair"), PAIRS_NAMED), ", ")
-        local more = #alike > PAIRS_NAMED
-                and ", and " .. format.count(#alike - PAIRS_NAMED, "more pair")
-            or ""
-        return ("CPUs %s%s %s"):format(named, more, alike.key)
+        if #alike > PAIRS_NAMED then
+            named = named .. ", and " .. format.count(#alike - PAIRS_NAMED, "more pair")
+        end
+        return ("CPUs %s %s"):format(named, alike.key)
     end)
+end
+
+---@param machine Machine
+---@param near MemoryPath
+---@param far MemoryPath from the same domain
+---@return string? if `near` is slower although the firmware calls it no farther
+local function contradiction(machine, near, far)
+    local claimed = views.distance(machine, near.cpu_node, near.memory_node)
+    local other = views.distance(machine, far.cpu_node, far.memory_node)
+    if not claimed or not other or claimed > other then
+        return nil
+    end
+    local allowed_ps = (claimed < other and 1.1 or 1.3) * (far.latency_ps + far.spread_ps)
+    if near.latency_ps - near.spread_ps <= allowed_ps then
+        return nil
+    end
+    return ("from domain %d, "):format(near.cpu_node)
+        .. ("domain %d has distance %d "):format(near.memory_node, claimed)
+        .. ("and domain %d has %d, "):format(far.memory_node, other)
+        .. ("but they take %.0f and %.0f ns"):format(near.latency_ps / 1000, far.latency_ps / 1000)
 end
 
 ---@param machine Machine
@@ -118,24 +136,9 @@ end
 local function distance_verdict(machine, paths)
     for _, near in ipairs(paths) do
         for _, far in ipairs(paths) do
-            local claimed = views.distance(machine, near.cpu_node, near.memory_node)
-            local other = views.distance(machine, far.cpu_node, far.memory_node)
-            local factor = claimed
-                and other
-                and (claimed < other and 1.1 or claimed == other and 1.3)
-            if
-                factor
-                and near.latency_ps - near.spread_ps > factor * (far.latency_ps + far.spread_ps)
-            then
-                return ("from domain %d, domain %d has distance %d and domain %d has %d, but they take %.0f and %.0f ns"):format(
-                    near.cpu_node,
-                    near.memory_node,
-                    claimed,
-                    far.memory_node,
-                    other,
-                    near.latency_ps / 1000,
-                    far.latency_ps / 1000
-                )
+            local verdict = contradiction(machine, near, far)
+            if verdict then
+                return verdict
             end
         end
     end

@@ -44,8 +44,9 @@ local function slurm_cpus()
     for mask in (os.getenv("SLURM_CPU_BIND_LIST") or ""):gmatch("0x(%x+)") do
         for bit = 0, #mask * 4 - 1 do
             local place = #mask - bit // 4
-            cpus[#cpus + 1] = tonumber(mask:sub(place, place), 16) >> bit % 4 & 1 == 1 and bit
-                or nil
+            if tonumber(mask:sub(place, place), 16) & (1 << bit % 4) ~= 0 then
+                cpus[#cpus + 1] = bit
+            end
         end
     end
     return cpus[1] and lists.unique(cpus)

@@ -8,46 +8,40 @@ local views = require("likwid.views")
 ---@type table<string, fun(machine: Machine, ranks: Rank[]): string[]>
 local plans = {}
 
----@param ids integer[]
----@return string?
-local function some_ranges(ids)
-    return ids[1] and format.ranges(ids)
+---@param machine Machine
+---@param letter string
+---@return fun(rank: Rank): string the domains of this letter in which a rank lies
+local function domain_namer(machine, letter)
+    local number_of = {}
+    for position, domain in ipairs(domains.of_letter(machine, letter)) do
+        for _, id in ipairs(domain.cpus) do
+            number_of[id] = position - 1
+        end
+    end
+    return function(rank)
+        local numbers = lists.map(rank.cpus, function(id)
+            return number_of[id]
+        end)
+        return numbers[1] and letter .. format.ranges(numbers) or "-"
+    end
 end
 
 ---@param machine Machine
 ---@param ranks Rank[]
 ---@return string[]
 function plans.table(machine, ranks)
-    local home = { C = {}, M = {} }
-    for letter, position_of in pairs(home) do
-        for position, domain in ipairs(domains.of_letter(machine, letter)) do
-            for _, id in ipairs(domain.cpus) do
-                position_of[id] = position - 1
-            end
-        end
-    end
-    ---@param rank Rank
-    ---@param letter string
-    ---@return string
-    local function homes(rank, letter)
-        local ranges = some_ranges(lists.map(rank.cpus, function(id)
-            return home[letter][id]
-        end))
-        return ranges and letter .. ranges or "-"
-    end
-    local lines = { { "Rank", "CPUs", "Cache", "NUMA" } }
-    lists.extend(
-        lines[1],
-        lists.flatten({ { ranks[1].gpu and "GPU" }, { ranks[1].card and "NIC" } })
-    )
-    for i, rank in ipairs(ranks) do
-        lines[i + 1] = lists.flatten({
-            { tostring(rank.number), format.ranges(rank.cpus), homes(rank, "C"), homes(rank, "M") },
-            { rank.gpu and rank.gpu.settings[1][2] },
-            { rank.card and rank.card.settings[1][2] },
-        })
-    end
-    return format.columns(lines)
+    local caches_of, nodes_of = domain_namer(machine, "C"), domain_namer(machine, "M")
+    local heading = { "Rank", "CPUs", "Cache", "NUMA" }
+    heading[#heading + 1] = ranks[1].gpu and "GPU"
+    heading[#heading + 1] = ranks[1].card and "NIC"
+    local lines = lists.map(ranks, function(rank)
+        local line =
+            { tostring(rank.number), format.ranges(rank.cpus), caches_of(rank), nodes_of(rank) }
+        line[#line + 1] = rank.gpu and rank.gpu.settings[1][2]
+        line[#line + 1] = rank.card and rank.card.settings[1][2]
+        return line
+    end)
+    return format.columns(lists.extend({ heading }, lines))
 end
 
 ---@param cpus integer[]
