@@ -23,7 +23,7 @@ INCLUDES := -D_GNU_SOURCE -Isrc -Isrc/include -I$(OBJ) \
 # optimisation would keep us from hiding the static library's inner symbols.
 COMPILE = $(CC) -std=gnu11 $(WARNINGS) $(INCLUDES) $(CPPFLAGS) $(CFLAGS) -fPIC -pthread \
 	-fno-strict-aliasing -fno-semantic-interposition -fno-lto
-LINK = $(CC) $(CFLAGS) -pthread -Wl,--as-needed $(LDFLAGS)
+LINK = $(CC) $(CFLAGS) -pthread -Wl,--as-needed,-z,now $(LDFLAGS)
 CORE_LIBS := $(call ask_pkg_config,--libs hwloc jansson) -ldl -lrt $(LDLIBS)
 LUA_LIBS := $(call ask_pkg_config,--libs $(LUA_PACKAGE))
 OBJCOPY ?= $(shell $(CC) -print-prog-name=objcopy)

@@ -38,8 +38,11 @@ local roots = find_roots()
 ---@param path string
 ---@return boolean
 local function is_program(kind, path)
+    if kind ~= "filter" or path:find("%.lua$") then
+        return false
+    end
     local _, executable = native.file_kind(path)
-    return kind == "filter" and not path:find("%.lua$") and executable == true
+    return executable == true
 end
 
 ---@param kind ExtensionKind
@@ -106,10 +109,10 @@ local function placed(extension, problem)
     if log.is_failure(problem) then
         return problem
     end
-    local message = tostring(problem)
+    local message = tostring(problem):gsub("^%?:%-1: ", "") -- our bytecode has no places
     for level = 2, 200 do
         local frame = debug.getinfo(level, "Sl")
-        if frame and frame.source == extension.source then
+        if frame and frame.source == extension.source and frame.currentline > 0 then
             local own_place = "^" .. frame.short_src:gsub("%p", "%%%0") .. ":%d+: "
             return ("%s:%d: %s"):format(
                 extension.path,

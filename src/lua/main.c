@@ -9,12 +9,12 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-/* Closing runs a script's finalizers and lets the leak checker work. Otherwise it only takes time.
- */
+/* A user's script needs line numbers in our modules, and its finalizers run; so does the leak
+ * checker. Otherwise, compiling and closing the state only take time. */
 #ifdef __SANITIZE_ADDRESS__
-#define CLOSES_STATE true
+#define IS_IN_A_HURRY false
 #else
-#define CLOSES_STATE (strcmp(PROGRAM, "likwid-lua") == 0)
+#define IS_IN_A_HURRY (strcmp(PROGRAM, "likwid-lua") != 0)
 #endif
 
 /* The folder above the one that holds this program. Some containers have no /proc. */
@@ -31,6 +31,15 @@ static bool find_prefix(char *prefix)
     return true;
 }
 
+/* Debug lines need line numbers, which the bytecode lacks. A false alarm only costs time. */
+static bool may_be_verbose(char **arguments)
+{
+    for (; *arguments; arguments++)
+        if (**arguments == '-' && (strchr(*arguments, 'V') || strstr(*arguments, "-verb")))
+            return true;
+    return false;
+}
+
 /* The script gets a list of the arguments, and returns the exit status. */
 static int protected_main(lua_State *lua)
 {
@@ -41,6 +50,8 @@ static int protected_main(lua_State *lua)
     luaL_openlibs(lua);
     open_native(lua, prefix);
     install_searcher(lua, prefix);
+    if (IS_IN_A_HURRY && !may_be_verbose(arguments))
+        use_bytecode(lua_pushfstring(lua, "%s/libexec/likwid-topology/bytecode", prefix));
     if (!load_script(lua, lua_pushfstring(lua, "%s/share/likwid/lua/" PROGRAM ".lua", prefix)))
         return lua_error(lua);
     lua_newtable(lua);
@@ -67,7 +78,7 @@ int main(int count, char **arguments)
         status = (int)lua_tointeger(lua, -1);
     else
         fprintf(stderr, PROGRAM ": %s\n", luaL_tolstring(lua, -1, NULL));
-    if (CLOSES_STATE)
+    if (!IS_IN_A_HURRY)
         lua_close(lua);
     return status;
 }

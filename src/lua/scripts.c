@@ -17,7 +17,7 @@ struct entry {
 
 static struct bytes pack;
 
-static void map_pack(const char *path)
+void use_bytecode(const char *path)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
@@ -102,7 +102,6 @@ static void keep_absolute_entries(lua_State *lua, const char *field)
 
 void install_searcher(lua_State *lua, const char *prefix)
 {
-    map_pack(lua_pushfstring(lua, "%s/libexec/likwid-topology/bytecode", prefix));
     lua_getglobal(lua, "package");
     keep_absolute_entries(lua, "path");
     keep_absolute_entries(lua, "cpath");
@@ -114,7 +113,7 @@ void install_searcher(lua_State *lua, const char *prefix)
     lua_pushstring(lua, prefix);
     lua_pushcclosure(lua, search_our_modules, 1);
     lua_rawseti(lua, -2, 2);
-    lua_pop(lua, 3);
+    lua_pop(lua, 2);
 }
 
 static int load(lua_State *lua)
