@@ -63,7 +63,7 @@ function program.main(description, words)
     if succeeded then
         return result or 0
     end
-    log.say("%s", tostring(result))
+    log.say("%s", (tostring(result):gsub("^%?:%-1: (.*)", "%1 (-V 1 shows where)")))
     return description.failure_status or 1
 end
 

@@ -95,6 +95,10 @@ describe("--compare", function()
         ["the node has 96 GiB less memory"] = snapshot_of({ node_kib = 48 << 20 }),
         ["L3 is 8 MB, not 16 MB"] = usual:gsub("16777216", "8388608"),
         ["the distances between NUMA domains differ"] = usual:gsub("%[10,32%]", "[10,21]"),
+        ["the distances between NUMA domains are unknown"] = usual:gsub(
+            '"distances":%b[]',
+            '"distances":null'
+        ),
         ["the CPUs are numbered differently"] = snapshot_of({}, function(cpu)
             cpu.socket, cpu.node, cpu.die, cpu.caches[4].owner =
                 cpu.core % 2, cpu.core % 2, cpu.core % 2, cpu.core % 2
@@ -157,6 +161,13 @@ describe("--compare", function()
                     end)
                 )
             )
+        end)
+
+        it("finds them in a recorded tree as in its snapshot", function()
+            local plan = trees.plan(SHAPE)
+            hardware.add_amd_gpus(plan, { { bus = 1 } })
+            local tree = trees.write(plan)
+            assert.equal(0, select(2, compare(expect.topology(tree, "--snapshot"), "-", tree)))
         end)
 
         it("counts links", function()

@@ -49,7 +49,7 @@ describe("AMD GPUs", function()
         assert.same({ "3" }, expect.rows(text, "GPU count:"))
     end)
 
-    it("get their name from the real ROCm SMI", function()
+    it("are completed by the real ROCm SMI", function()
         local tree = with_amd({
             {
                 bus = 3,

@@ -97,6 +97,7 @@ function classes.survey(paths, tolerance)
             table.insert(survey.unreadable, { name = name, reason = reason })
             return
         end
+        model.complete(handle) -- a recorded tree has devices and GPUs still to be read
         local fingerprint = handle:fingerprint()
         by_fingerprint[fingerprint] = by_fingerprint[fingerprint] or {}
         table.insert(class_of(survey, by_fingerprint[fingerprint], handle).names, name)

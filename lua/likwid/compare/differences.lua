@@ -243,7 +243,10 @@ end
 ---@param inquiry Inquiry
 local function compare_layout(inquiry)
     local ours, usual, explained = inquiry.ours, inquiry.usual, inquiry.explained
-    if
+    local distances, usual_distances = ours.nodes[1].distances, usual.nodes[1].distances
+    if not distances ~= not usual_distances then
+        inquiry.say("the distances between NUMA domains are %s", distances and "known" or "unknown")
+    elseif
         not explained.domains
         and of_each_node(ours, "distances") ~= of_each_node(usual, "distances")
     then
