@@ -196,6 +196,16 @@ describe("NVIDIA GPUs", function()
         end)
     end
 
+    it("cost a warning when the driver's file is broken", function()
+        local folder = shell.file("libcuda.so.1", "cut"):match("(.*)/")
+        local result = shell.run({ "likwid-topology" }, { env = { LD_LIBRARY_PATH = folder } })
+        assert.equal(0, result.status)
+        expect.contains(
+            result.stderr,
+            "the CUDA driver are missing: " .. folder .. "/libcuda.so.1: file too short"
+        )
+    end)
+
     it("load only the libraries that the request needs", function()
         assert.equal("libcuda.so.1\n", loaded_by("likwid-topology"))
         for _, words in ipairs({

@@ -60,7 +60,7 @@ end
 local function line_end(rows, first, most)
     local last = math.min(first + most - 1, #rows[1])
     for level = #rows, 2, -1 do
-        for candidate = last, first + most // 2, -1 do
+        for candidate = last, first + (most - 1) // 2, -1 do
             if rows[level][candidate] ~= rows[level][candidate + 1] then
                 return candidate
             end
