@@ -112,7 +112,8 @@ local function load_groups(values)
     if values.summary then
         request = "summary," .. (request or "")
     end
-    return require("likwid.groups").load(request, { values.measure and "measure" or nil })
+    local measured = values.measure or values.matrix
+    return require("likwid.groups").load(request, { measured and "measure" or nil })
 end
 
 ---@param handle Handle
@@ -190,7 +191,7 @@ end
 ---@param operands string[]
 ---@return integer?
 local function run(values, operands)
-    values.measure = values.measure or values.matrix
+    values.measure = values.measure or values.matrix and not values.input
     check(values, operands)
     local path = output.destination(values.output)
     if values.list then

@@ -212,6 +212,10 @@ describe("--measure", function()
         local text =
             expect.topology("test/data/snapshot-v1.json", "--groups", "measure"):gsub(" +", " ")
         expect.contains(text, "\nL2 512 kB 512 kB 0 kB 4 0.1 13.6\n")
+        assert.matches(
+            "\nCPU +0 +4 +2\n0 +9 +120\n",
+            expect.topology("test/data/snapshot-v1.json", "--matrix")
+        )
         expect.contains(text, "\nother socket 1 120 0.9\n")
     end)
 

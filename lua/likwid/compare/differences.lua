@@ -244,7 +244,7 @@ end
 local function compare_layout(inquiry)
     local ours, usual, explained = inquiry.ours, inquiry.usual, inquiry.explained
     local distances, usual_distances = ours.nodes[1].distances, usual.nodes[1].distances
-    if not distances ~= not usual_distances then
+    if (distances == nil) ~= (usual_distances == nil) then
         inquiry.say("the distances between NUMA domains are %s", distances and "known" or "unknown")
     elseif
         not explained.domains
