@@ -51,8 +51,9 @@ lua_State *new_lua_state(void)
     }
 #endif
     lua_State *lua = lua_newstate(resize, NULL);
-    /* A negative step is credit: the first collection waits until it is used up. */
-    if (lua)
-        lua_gc(lua, LUA_GCSTEP, -1024);
+    if (!lua)
+        return NULL;
+    lua_gc(lua, LUA_GCSETPAUSE, 300); /* a report keeps most of what it makes */
+    lua_gc(lua, LUA_GCSTEP, -1024);   /* credit: the first collection waits until it is used up */
     return lua;
 }

@@ -16,9 +16,10 @@ enum {
     MOST_CPUS = 4,
     FULL_CLIMB_SAMPLES = 5,
     WARM_UP_NS = 25000000,
-    LADDER_NS = 2100000000,
-    LEAST_REPEATS = 40,
-    HIGH_REPEAT_PERIOD = 32,
+    LADDER_MS = 2500,
+    LEAST_REPEATS = 64,
+    MIDDLE_CLIMB_PERIOD = 32,
+    HIGH_CLIMB_PERIOD = 512,
     CLOCK_NS = 15000000,
 };
 
@@ -58,16 +59,31 @@ static size_t climb_to(const struct climb *climb, size_t top_bytes, int samples_
     return rung;
 }
 
-/* On the last few CPUs in turn, since one of them may have a quieter neighbour. Now and then a
- * climb goes on to the size of the last cache. */
+/* A little past the CPU's L2. */
+static size_t low_top_bytes(const struct machine *machine, int64_t cpu)
+{
+    for (size_t i = 0; i < machine->caches.count; i++) {
+        const struct likwid_cache *cache = machine->caches.at[i];
+        if (cache->level == 2 && set_has(cache->cpus, cpu) && cache->size_bytes > 0 &&
+            cache->size_bytes < LOWER_RUNGS_BYTES / 5 * 4)
+            return (size_t)cache->size_bytes / 4 * 5;
+    }
+    return LOWER_RUNGS_BYTES;
+}
+
+/* On the last few CPUs in turn, since one of them may have a quieter neighbour. Most climbs are
+ * low, and so many. Now and then one goes higher, up to the size of the last cache. */
 static void repeat_climbs(struct job *job, const struct climb *climb, size_t top_bytes,
                           int64_t end_ns)
 {
     size_t turns = climb->cpus.count < MOST_CPUS ? climb->cpus.count : MOST_CPUS;
-    for (size_t i = 1; i <= LEAST_REPEATS || (now_ns() < end_ns && i < MAX_SAMPLES); i++) {
+    size_t low_bytes = low_top_bytes(climb->plan->machine, climb->ladder->cpu);
+    for (size_t i = 1; i <= LEAST_REPEATS || now_ns() < end_ns; i++) {
         pin_or_fail(job, climb->cpus.at[climb->cpus.count - 1 - i % turns]);
-        bool goes_high = i % HIGH_REPEAT_PERIOD == 0 && now_ns() < end_ns;
-        climb_to(climb, goes_high ? top_bytes / 4 : LOWER_RUNGS_BYTES, 1);
+        if (i % HIGH_CLIMB_PERIOD == 0)
+            climb_to(climb, top_bytes / 4, 1);
+        else
+            climb_to(climb, i % MIDDLE_CLIMB_PERIOD ? low_bytes : LOWER_RUNGS_BYTES, 1);
     }
 }
 
@@ -87,7 +103,7 @@ static void measure_ladder(struct job *job, void *argument)
 {
     struct climb *climb = argument;
     struct ladder *ladder = climb->ladder;
-    int64_t end_ns = now_ns() + LADDER_NS;
+    int64_t end_ns = now_ns() + (int64_t)LADDER_MS * 1000000;
     pin_or_fail(job, ladder->cpu);
     size_t top_bytes = choose_top_bytes(job, climb->plan, ladder->cpu);
     climb->memory = placement_map(job, top_bytes, LIKWID_UNKNOWN);

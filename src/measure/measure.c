@@ -44,8 +44,10 @@ int64_t cache_bytes_of(const struct machine *machine, id_set cpus)
 
 void samples_add(struct samples *samples, int64_t value)
 {
-    if (samples->count == MAX_SAMPLES)
+    if (samples->count == MAX_SAMPLES) {
+        samples->at[0] = value < samples->at[0] ? value : samples->at[0];
         return;
+    }
     size_t place = samples->count++;
     for (; place > 0 && samples->at[place - 1] > value; place--)
         samples->at[place] = samples->at[place - 1];

@@ -32,6 +32,7 @@ struct samples {
     int64_t at[MAX_SAMPLES];
 };
 
+/* Once they are full, only a new least value counts. */
 void samples_add(struct samples *samples, int64_t value);
 /* 0 is the least sample, 1 the lower quartile, 2 the median and 3 the upper quartile. */
 int64_t samples_quartile(const struct samples *samples, size_t quartile);

@@ -90,7 +90,7 @@ end
 function benchmarks.trees()
     for _, cpus in ipairs({ 256, 1024, 4096 }) do
         local tree = tree_of(cpus)
-        local ms = race({ OURS .. " --input " .. tree, "lscpu --sysroot " .. tree }, 5, 2)
+        local ms = race({ OURS .. " --input " .. tree, "lscpu --sysroot " .. tree }, 12, 1)
         say("%d CPUs: ours %.0f ms; lscpu %.0f ms (x %.2f)", cpus, ms[1], ms[2], ms[1] / ms[2])
         local text_ms = ms[1]
         for _, format in ipairs(cpus == 4096 and require("likwid.extensions").names("filter") or {}) do

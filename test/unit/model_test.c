@@ -91,6 +91,9 @@ TEST(samples_give_their_quartiles)
     assert_int_equal(samples_quartile(&samples, 0), 10);
     assert_int_equal(samples_quartile(&samples, 2), 30);
     assert_int_equal(samples_spread(&samples), 20);
+    for (int64_t i = 2 * MAX_SAMPLES; i >= 0; i--)
+        samples_add(&samples, i + 3);
+    assert_int_equal(samples_quartile(&samples, 0), 3);
 }
 
 int main(void)
