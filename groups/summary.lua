@@ -15,6 +15,7 @@ local VECTOR_EXTENSIONS = "sse2=SSE2 sse4_2=SSE4.2 avx=AVX avx2=AVX2 fma=FMA avx
 ---@param processor Processor
 ---@return string?
 local function vector_extensions(processor)
+    ---@type table<string, any>, string[]
     local has, names = lists.positions(processor.features or {}), {}
     -- RISC-V joins its one-letter extensions in a first word, and POWER has no flags.
     has.v = table.concat(processor.features or {}, " "):find("^rv%d+%l*v")
