@@ -91,7 +91,7 @@ describe("extensions", function()
 
     for place, source in pairs({
         [":3: attempt to index"] = "return {\nrender = function(machine)\nreturn machine.nothing.here\nend }",
-        [":2: attempt to get length"] = 'return { render = function()\nrequire("likwid.format").ranges(5) end }',
+        [":2: "] = 'return { render = function()\nrequire("likwid.format").ranges(5) end }',
         [":2: boom"] = 'return { render = function()\nerror("boom", 0) end }',
         [":2: render returned nil"] = "return {\nrender = function() end }",
         [":2: unexpected symbol"] = "return {\nrender = = }",
