@@ -43,6 +43,13 @@ enum likwid_status job_run(struct arena *kept, job_work *work, void *argument,
     return job.error->status;
 }
 
+void job_run_part(struct job *job, job_work *work, void *argument)
+{
+    struct likwid_error error;
+    if (job_run(job->kept, work, argument, &error) != LIKWID_OK)
+        job_fail_with(job, &error);
+}
+
 void job_fail_with(struct job *job, const struct likwid_error *error)
 {
     *job->error = *error;
@@ -116,11 +123,14 @@ void job_defer_close(struct job *job, int fd)
 
 static char *format_in(struct job *job, struct arena *arena, const char *format, va_list arguments)
 {
+    char usual[256];
     va_list again;
     va_copy(again, arguments);
-    size_t bytes = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    size_t bytes = (size_t)vsnprintf(usual, sizeof usual, format, again) + 1;
     va_end(again);
     char *text = allocate(job, arena, bytes);
+    if (bytes <= sizeof usual)
+        return memcpy(text, usual, bytes);
     vsnprintf(text, bytes, format, arguments);
     return text;
 }

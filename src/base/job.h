@@ -23,6 +23,8 @@ typedef void job_work(struct job *job, void *argument);
 
 enum likwid_status job_run(struct arena *kept, job_work *work, void *argument,
                            struct likwid_error *error);
+/* Runs a part of a job as a job of its own, which gives back what it held as soon as it ends. */
+void job_run_part(struct job *job, job_work *work, void *argument);
 
 /* The input is at fault. */
 noreturn void job_fail(struct job *job, const char *format, ...) PRINTF_LIKE(2);

@@ -10,6 +10,8 @@ struct worker {
     /* It may read all the parent's memory, but only what it allocates and returns comes back. */
     void *(*work)(struct job *job, const void *argument);
     const void *argument;
+    /* Runs in the parent, once, if the worker waits instead of working. It may fail, or be NULL. */
+    void (*on_stall)(struct job *job, const void *argument);
     size_t capacity_bytes;
     int64_t timeout_ms;
     /* Nobody waits for its end. A GPU driver takes long to shut down, and a process that is stuck
@@ -20,9 +22,6 @@ struct worker {
 };
 
 enum worker_outcome worker_run(struct job *job, struct worker *worker);
-
-/* Ends the calling worker as failed, from any of its threads. */
-noreturn void worker_give_up(const struct likwid_error *error);
 
 /* No worker starts between these calls, so that none inherits a lock that is held. */
 void worker_block_starts(void);

@@ -1,27 +1,25 @@
 #include "discover/confine.h"
 
 #include "base/text.h"
-#include "base/timer.h"
-#include "base/worker.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_DEPTH = 64, STALL_CHECK_US = 100000, STALLED_BELOW_NS = 1000000 };
+enum { MAX_DEPTH = 64 };
 
-struct inspection {
+struct place {
     struct root root;
     bool links_may_escape;
+    const char *folder; /* "." or "./sys" */
+    int depth;
 };
 
-static void inspect_folder(struct job *job, const struct inspection *inspection, const char *folder,
-                           int depth);
+static void inspect_folder(struct job *job, void *argument);
 
 static void inspect_link(struct job *job, struct root root, const char *path)
 {
@@ -31,57 +29,44 @@ static void inspect_link(struct job *job, struct root root, const char *path)
         job_fail(job, "the link %s leads out of the recording", path + 2);
 }
 
-static void inspect_entry(struct job *job, const struct inspection *inspection, const char *path,
-                          int type, int depth)
+static void inspect_entry(struct job *job, const struct place *parent, const char *path, int type)
 {
     struct stat status;
-    if (type == DT_UNKNOWN && fstatat(inspection->root.fd, path, &status, AT_SYMLINK_NOFOLLOW) == 0)
+    if (type == DT_UNKNOWN && fstatat(parent->root.fd, path, &status, AT_SYMLINK_NOFOLLOW) == 0)
         type = IFTODT(status.st_mode);
     if (type == DT_DIR)
-        inspect_folder(job, inspection, path, depth + 1);
-    else if (type == DT_LNK && inspection->links_may_escape)
-        inspect_link(job, inspection->root, path);
+        job_run_part(
+            job, inspect_folder,
+            &(struct place){parent->root, parent->links_may_escape, path, parent->depth + 1});
+    else if (type == DT_LNK && parent->links_may_escape)
+        inspect_link(job, parent->root, path);
     else if (type == DT_FIFO || type == DT_CHR || type == DT_BLK)
         job_fail(job, "%s is a pipe or device", path + 2);
 }
 
-/* A failure ends the worker, so it need not close the folders. */
-static void inspect_folder(struct job *job, const struct inspection *inspection, const char *folder,
-                           int depth)
+static void close_folder(void *stream)
 {
-    if (depth > MAX_DEPTH)
-        job_fail(job, "folders are nested deeper than %d levels", MAX_DEPTH);
-    int fd = openat(inspection->root.fd, folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
-    DIR *stream = fd < 0 ? NULL : fdopendir(fd);
-    if (!stream && errno != ENOENT)
-        job_fail_errno(job, "%s", folder);
-    if (!stream)
-        return;
-    for (const struct dirent *entry; (entry = readdir(stream));)
-        if (entry->d_type != DT_REG && !text_is(entry->d_name, ".") &&
-            !text_is(entry->d_name, ".."))
-            inspect_entry(job, inspection, job_path(job, "%s/%s", folder, entry->d_name),
-                          entry->d_type, depth);
     closedir(stream);
 }
 
-static void inspect_tree(struct job *job, void *inspection)
+static void inspect_folder(struct job *job, void *argument)
 {
-    inspect_folder(job, inspection, ".", 0);
-}
-
-/* Looking at every entry takes as long as reading the machine, so do it only once hwloc stalls. */
-static void *watch_for_stall(void *inspection)
-{
-    int64_t before_ns;
-    do {
-        before_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-        usleep(STALL_CHECK_US);
-    } while (clock_ns(CLOCK_PROCESS_CPUTIME_ID) - before_ns > STALLED_BELOW_NS);
-    struct likwid_error error;
-    if (job_run(NULL, inspect_tree, inspection, &error) == LIKWID_ERROR_INPUT)
-        worker_give_up(&error);
-    return NULL;
+    const struct place *place = argument;
+    if (place->depth > MAX_DEPTH)
+        job_fail(job, "folders are nested deeper than %d levels", MAX_DEPTH);
+    int fd = openat(place->root.fd, place->folder, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *stream = fd < 0 ? NULL : fdopendir(fd);
+    /* A folder that we may not list could hide a link that leads out. */
+    if (!stream && errno != ENOENT && place->links_may_escape)
+        job_fail_errno(job, "%s", place->folder);
+    if (!stream)
+        return;
+    job_defer(job, close_folder, stream);
+    for (const struct dirent *entry; (entry = readdir(stream));)
+        if (entry->d_type != DT_REG && !text_is(entry->d_name, ".") &&
+            !text_is(entry->d_name, ".."))
+            inspect_entry(job, place, job_path(job, "%s/%s", place->folder, entry->d_name),
+                          entry->d_type);
 }
 
 static bool change_root(void)
@@ -89,11 +74,11 @@ static bool change_root(void)
     return chroot(".") == 0 || (unshare(CLONE_NEWUSER) == 0 && chroot(".") == 0);
 }
 
-static bool is_system_root(void)
+static bool is_system_root(struct root root)
 {
     struct stat here;
     struct stat top;
-    return stat(".", &here) == 0 && stat("/", &top) == 0 && here.st_dev == top.st_dev &&
+    return fstat(root.fd, &here) == 0 && stat("/", &top) == 0 && here.st_dev == top.st_dev &&
            here.st_ino == top.st_ino;
 }
 
@@ -101,13 +86,14 @@ void confine_to_tree(struct job *job, struct root root)
 {
     if (fchdir(root.fd))
         job_fail_errno(job, "cannot enter the folder");
-    if (is_system_root())
-        return;
-    struct inspection *inspection = job_scratch(job, sizeof *inspection);
-    *inspection = (struct inspection){root, .links_may_escape = !change_root()};
-    pthread_t watcher;
-    if (inspection->links_may_escape || pthread_create(&watcher, NULL, watch_for_stall, inspection))
-        inspect_tree(job, inspection);
+    if (!is_system_root(root) && !change_root())
+        inspect_folder(job, &(struct place){root, .links_may_escape = true, .folder = "."});
+}
+
+void refuse_pipes_in_tree(struct job *job, struct root root)
+{
+    if (!is_system_root(root))
+        inspect_folder(job, &(struct place){root, .folder = "."});
 }
 
 void confine_memory(void)

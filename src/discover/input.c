@@ -15,13 +15,10 @@
 
 enum { RESULT_BYTES = 256 << 20, TIMEOUT_MS = 600000 };
 
-static struct machine *in_worker(struct job *job, void *(*work)(struct job *, const void *),
-                                 const void *argument)
+static struct machine *in_worker(struct job *job, struct worker worker)
 {
-    struct worker worker = {.work = work,
-                            .argument = argument,
-                            .capacity_bytes = RESULT_BYTES,
-                            .timeout_ms = TIMEOUT_MS};
+    worker.capacity_bytes = RESULT_BYTES;
+    worker.timeout_ms = TIMEOUT_MS;
     switch (worker_run(job, &worker)) {
     case WORKER_DONE:
         return worker.result;
@@ -42,11 +39,16 @@ static void *read_tree(struct job *job, const void *argument)
     return discover_from_kernel(job, root);
 }
 
+static void explain_stall(struct job *job, const void *root)
+{
+    refuse_pipes_in_tree(job, *(const struct root *)root);
+}
+
 struct machine *input_tree(struct job *job, struct root root)
 {
     if (!root_resolve(job, root, CPU_FOLDER, NULL))
         job_fail(job, "not a recorded machine: it has no " CPU_FOLDER);
-    return in_worker(job, read_tree, &root);
+    return in_worker(job, (struct worker){read_tree, &root, explain_stall});
 }
 
 static void *import_or_fail(struct job *job, hwloc_topology_t topology, const char *expected)
@@ -101,12 +103,12 @@ struct machine *input_synthetic(struct job *job, const char *description)
 {
     if (synthetic_cpu_count(description) > MAX_CPU_ID + 1)
         job_fail(job, "a CPU number is above the limit of %d", MAX_CPU_ID);
-    return without_host(in_worker(job, read_synthetic, description));
+    return without_host(in_worker(job, (struct worker){read_synthetic, description}));
 }
 
 struct machine *input_cpuid_dump(struct job *job, const char *folder)
 {
-    return without_host(in_worker(job, read_cpuid_dump, folder));
+    return without_host(in_worker(job, (struct worker){read_cpuid_dump, folder}));
 }
 
 static noreturn void refuse_other(struct job *job, struct bytes text, const char *start)
@@ -128,7 +130,7 @@ struct machine *input_text(struct job *job, struct bytes raw)
     if (*start == '{' || *start == '[')
         return snapshot_read(job, text.at, text.length);
     if (*start == '<')
-        return in_worker(job, read_xml, &text);
+        return in_worker(job, (struct worker){read_xml, &text});
     refuse_other(job, text, start);
 }
 

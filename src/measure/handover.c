@@ -76,7 +76,7 @@ void measure_handovers(struct job *job, const struct measure_plan *plan, struct 
             struct handover *handover = record_new(job, &handover_record);
             handover->from_cpu = cpus.at[from];
             handover->to_cpu = cpus.at[to];
-            run_part(job, measure_pair, handover);
+            job_run_part(job, measure_pair, handover);
             APPEND(job, into->handovers, handover);
         }
     }

@@ -132,8 +132,8 @@ void measure_ladders(struct job *job, const struct measure_plan *plan, struct me
         struct ladder *ladder = record_new(job, &ladder_record);
         ladder->kind = (int64_t)kind;
         ladder->cpu = cpus.at[cpus.count - 1]; /* the first CPU tends to serve more interrupts */
-        run_part(job, measure_ladder,
-                 &(struct climb){.plan = plan, .ladder = ladder, .cpus = cpus});
+        job_run_part(job, measure_ladder,
+                     &(struct climb){.plan = plan, .ladder = ladder, .cpus = cpus});
         APPEND(job, into->ladders, ladder);
     }
 }

@@ -6,13 +6,6 @@
 
 #include <inttypes.h>
 
-void run_part(struct job *job, job_work *work, void *argument)
-{
-    struct likwid_error error;
-    if (job_run(job->kept, work, argument, &error) != LIKWID_OK)
-        job_fail_with(job, &error);
-}
-
 void pin_or_fail(struct job *job, int64_t cpu)
 {
     if (!affinity_pin(cpu))

@@ -19,7 +19,6 @@ void measure_handovers(struct job *job, const struct measure_plan *plan, struct 
 void measure_memory(struct job *job, const struct measure_plan *plan, struct measurements *into);
 
 /* measure.c: helpers for the stages. */
-void run_part(struct job *job, job_work *work, void *argument);
 void pin_or_fail(struct job *job, int64_t cpu);
 id_set available_among(struct job *job, const struct machine *machine, id_set cpus);
 /* The size of all data caches that these CPUs use. */

@@ -188,6 +188,6 @@ void measure_memory(struct job *job, const struct measure_plan *plan, struct mea
     for (size_t i = 0; i < targets.count; i++) {
         plan->show_progress("memory", i, targets.count);
         survey.node = targets.at[i];
-        run_part(job, survey_node, &survey);
+        job_run_part(job, survey_node, &survey);
     }
 }

@@ -85,7 +85,7 @@ static void *behave_as_told(struct job *job, const void *order)
 
 JOB_TEST(a_worker_tells_how_it_ended)
 {
-    struct worker worker = {behave_as_told, "work", 1 << 20, 60000};
+    struct worker worker = {behave_as_told, "work", .capacity_bytes = 1 << 20, .timeout_ms = 60000};
     assert_int_equal(worker_run(job, &worker), WORKER_DONE);
     assert_string_equal(worker.result, "did work");
     worker.argument = "crash";
@@ -95,7 +95,7 @@ JOB_TEST(a_worker_tells_how_it_ended)
     worker.argument = "fail";
     assert_int_equal(worker_run(job, &worker), WORKER_FAILED);
     assert_string_equal(worker.error.message, "as told");
-    worker = (struct worker){behave_as_told, "hang", 1 << 20, 20};
+    worker = (struct worker){behave_as_told, "hang", .capacity_bytes = 1 << 20, .timeout_ms = 20};
     assert_int_equal(worker_run(job, &worker), WORKER_TIMED_OUT);
 }
 
