@@ -8,7 +8,7 @@ local INCLUSION = { [true] = "Inclusive", [false] = "Non Inclusive" }
 ---@param cache Cache
 ---@return string
 local function shape(cache)
-    return ("%s %s %s %s"):format(cache.type, cache.size_bytes, cache.line_bytes, cache.ways)
+    return ("zjjj"):pack(cache.type, cache.size_bytes or 0, cache.line_bytes or 0, cache.ways or 0)
 end
 
 ---As in LIKWID, 0 stands for unknown ways and sets.

@@ -26,7 +26,7 @@ return {
             section
                 :block("NUMA Topology " .. node.id)
                 :row("Domain:", node.id)
-                :row("Processors:", lists.flatten(views.split(machine, node.cpus, "core")))
+                :row("Processors:", views.with_siblings(machine, node.cpus))
                 :row("Distances:", distances, table.concat(distances, " "))
                 :row("Free memory:", node.free_bytes, megabytes(node.free_bytes))
                 :row("Total memory:", node.total_bytes, megabytes(node.total_bytes))

@@ -115,7 +115,7 @@ function compatible.getNumaInfo(machine)
             totalMemory = node.total_bytes and node.total_bytes // 1024,
             freeMemory = node.free_bytes and node.free_bytes // 1024,
             numberOfProcessors = #node.cpus,
-            processors = lists.flatten(views.split(machine, node.cpus, "core")),
+            processors = views.with_siblings(machine, node.cpus),
             numberOfDistances = #machine.nodes,
             distances = lists.map(machine.nodes, function(_, j)
                 return { [j - 1] = node.distances and node.distances[j] or 10 }

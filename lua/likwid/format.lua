@@ -74,14 +74,13 @@ end
 ---@param value any
 ---@return string
 function format.value(value)
-    if value == nil then
-        return "unknown"
-    elseif type(value) == "boolean" then
+    local kind = type(value)
+    if kind == "number" then
+        return math.type(value) == "float" and ("%.14g"):format(value) or value .. ""
+    elseif kind == "boolean" then
         return value and "yes" or "no"
-    elseif math.type(value) == "float" then
-        return ("%.14g"):format(value)
-    elseif type(value) ~= "table" then
-        return tostring(value)
+    elseif kind ~= "table" then
+        return value == nil and "unknown" or tostring(value)
     elseif type(value[1]) == "number" or value[1] == nil then
         return value[1] and "( " .. table.concat(value, " ") .. " )" or "( )"
     end
@@ -92,18 +91,22 @@ end
 ---@param gap? integer
 ---@return string[]
 function format.columns(lines, gap)
-    local widths = {}
+    local widths, length_of = {}, utf8.len
     for number, line in ipairs(lines) do
-        for i, text in ipairs(line) do
-            widths[i] = math.max(widths[i] or 0, utf8.len(text) + (number == 1 and gap or 2))
+        local blanks = number == 1 and gap or 2
+        for i = 1, #line do
+            local width = length_of(line[i]) + blanks
+            widths[i] = width > (widths[i] or -1) and width or widths[i]
         end
     end
+    local padded, paddings = {}, {}
     return lists.map(lines, function(line, number)
-        local padded = {}
-        for i, text in ipairs(line) do
-            padded[i] = text .. (" "):rep(widths[i] - utf8.len(text))
+        for i = 1, #line do
+            local blanks = widths[i] - length_of(line[i])
+            paddings[blanks] = paddings[blanks] or (" "):rep(blanks)
+            padded[2 * i - 1], padded[2 * i] = line[i], paddings[blanks]
         end
-        local joined = table.concat(padded)
+        local joined = table.concat(padded, "", 1, 2 * #line)
         return gap and number > 1 and joined or joined:match("^.*%S") or ""
     end)
 end

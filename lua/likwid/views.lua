@@ -3,21 +3,37 @@ local lists = require("likwid.lists")
 
 local views = {}
 
----@type table<Machine, table<integer, Cpu>>
-local indexes = setmetatable({}, { __mode = "k" })
+local ID_BITS = 16
 
----@param machine Machine
----@return table<integer, Cpu>
-function views.cpus_by_id(machine)
-    if not indexes[machine] then
-        local index = {}
-        for _, cpu in ipairs(machine.cpus) do
-            index[cpu.id] = cpu
-        end
-        indexes[machine] = index
+---@generic T
+---@param derive fun(machine: Machine): T
+---@return fun(machine: Machine): T
+local function once_per_machine(derive)
+    local known = setmetatable({}, { __mode = "k" })
+    return function(machine)
+        known[machine] = known[machine] or derive(machine)
+        return known[machine]
     end
-    return indexes[machine]
 end
+
+---@type fun(machine: Machine): table<integer, Cpu>
+views.cpus_by_id = once_per_machine(function(machine)
+    local index = {}
+    for _, cpu in ipairs(machine.cpus) do
+        index[cpu.id] = cpu
+    end
+    return index
+end)
+
+---For each CPU its socket, core and id in one number, since numbers sort many times faster.
+---@type fun(machine: Machine): table<integer, integer>
+local sort_keys = once_per_machine(function(machine)
+    local keys, place = {}, lists.positions(lists.pluck(machine.sockets, "id"))
+    for _, cpu in ipairs(machine.cpus) do
+        keys[cpu.id] = (place[cpu.socket] << ID_BITS | cpu.core) << ID_BITS | cpu.id
+    end
+    return keys
+end)
 
 ---@param machine Machine
 ---@return integer[]
@@ -38,25 +54,26 @@ function views.split(machine, ids, field)
     end)
 end
 
----@param cpus table<integer, Cpu>
----@return fun(a: integer, b: integer): boolean
-local function topological_order(cpus)
-    return function(a, b)
-        local first, second = cpus[a], cpus[b]
-        if first.socket ~= second.socket then
-            return first.socket < second.socket
-        elseif first.core ~= second.core then
-            return first.core < second.core
-        end
-        return a < b
+---@param machine Machine
+---@param ids integer[]
+---@return integer[]
+function views.by_core(machine, ids)
+    local keys, sorted = sort_keys(machine), {}
+    for i = 1, #ids do
+        sorted[i] = keys[ids[i]]
     end
+    table.sort(sorted)
+    for i = 1, #sorted do
+        sorted[i] = sorted[i] & (1 << ID_BITS) - 1
+    end
+    return sorted
 end
 
 ---@param machine Machine
 ---@param ids integer[]
 ---@return integer[]
-function views.by_core(machine, ids)
-    return lists.sorted(ids, topological_order(views.cpus_by_id(machine)))
+function views.with_siblings(machine, ids)
+    return lists.flatten(views.split(machine, ids, "core"))
 end
 
 ---@param machine Machine
@@ -90,15 +107,19 @@ end
 -- even where sub-NUMA clustering has divided it.
 local DIVIDING_MODELS = { [63] = true, [79] = true, [85] = true, [86] = true }
 
+---@param processor Processor
+---@return boolean?
+local function divides_l3(processor)
+    return processor.vendor == "GenuineIntel"
+        and processor.family == 6
+        and DIVIDING_MODELS[processor.model]
+end
+
 ---@param machine Machine
 ---@param cache Cache
 ---@return Cache[]
 local function parts_per_node(machine, cache)
-    local processor = machine.processor
-    local divides = processor.vendor == "GenuineIntel"
-        and processor.family == 6
-        and DIVIDING_MODELS[processor.model]
-    local shares = divides and cache.level == 3 and views.split(machine, cache.cpus, "node") or {}
+    local shares = views.split(machine, cache.cpus, "node")
     if #shares < 2 then
         return { cache }
     end
@@ -116,18 +137,17 @@ end
 ---@param machine Machine
 ---@return Cache[][]
 function views.cache_levels(machine)
-    local before = topological_order(views.cpus_by_id(machine))
-    local caches = {}
+    local caches, divides = {}, divides_l3(machine.processor)
     for _, cache in ipairs(machine.caches) do
-        if cache.type ~= "instruction" then
+        if divides and cache.level == 3 and cache.type ~= "instruction" then
             lists.extend(caches, parts_per_node(machine, cache))
+        elseif cache.type ~= "instruction" then
+            caches[#caches + 1] = cache
         end
     end
+    local keys = sort_keys(machine)
     table.sort(caches, function(a, b)
-        if a.level ~= b.level then
-            return a.level < b.level
-        end
-        return before(a.cpus[1], b.cpus[1])
+        return a.level < b.level or a.level == b.level and keys[a.cpus[1]] < keys[b.cpus[1]]
     end)
     return lists.group(caches, "level")
 end

@@ -58,8 +58,7 @@ function domains.of_letter(machine, letter)
         return {
             tag = letter == "N" and letter or letter .. position - 1,
             alias = letter == "K" and machine.core_kinds[position].name or nil,
-            cpus = as_in_report and lists.flatten(views.split(machine, allowed, "core"))
-                or views.by_core(machine, allowed),
+            cpus = (as_in_report and views.with_siblings or views.by_core)(machine, allowed),
         }
     end)
 end
