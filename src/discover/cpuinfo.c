@@ -24,11 +24,10 @@ static const char *first_value(struct job *job, const char *text, const char *co
 static struct likwid_texts split_words(struct job *job, const char *line, const char *separators)
 {
     struct likwid_texts words = {0};
-    while (line && *(line += strspn(line, separators))) {
-        size_t length = strcspn(line, separators);
-        APPEND(job, words, job_format(job, "%.*s", (int)length, line));
-        line += length;
-    }
+    char *rest = job_format(job, "%s", line ? line : "");
+    for (const char *word; (word = strsep(&rest, separators));)
+        if (*word)
+            APPEND(job, words, word);
     return words;
 }
 

@@ -27,19 +27,33 @@ static void read_size_and_cpus(struct job *job, struct root root, const char *fo
     cache->cpus = root_cpus(job, root, folder, "shared_cpu_map", "shared_cpu_list");
 }
 
-static cache_list read_caches_of(struct job *job, struct root root, int64_t cpu, bool in_full)
+static struct likwid_texts cache_folders(struct job *job, struct root root, int64_t cpu)
 {
-    cache_list caches = {0};
+    struct likwid_texts folders = {0};
     const char *parent = cpu_folder(job, cpu, "cache");
     id_set indexes = root_numbered(job, root, parent, "index");
-    for (size_t i = 0; i < indexes.count; i++) {
-        const char *folder = job_path(job, "%s/index%" PRId64, parent, indexes.at[i]);
+    for (size_t i = 0; i < indexes.count; i++)
+        APPEND(job, folders, job_path(job, "%s/index%" PRId64, parent, indexes.at[i]));
+    return folders;
+}
+
+static int64_t read_ways(struct job *job, struct root root, const char *folder)
+{
+    return positive(root_number(job, root, folder, "ways_of_associativity"));
+}
+
+static cache_list read_caches(struct job *job, struct root root, struct likwid_texts folders,
+                              bool in_full)
+{
+    cache_list caches = {0};
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *folder = folders.at[i];
         struct likwid_cache *cache = record_new(job, &cache_record);
         cache->level = root_number(job, root, folder, "level");
         cache->type = cache_type(root_read(job, root, folder, "type"));
         if (!cache->type || cache->level < 1 || cache->level > MAX_CACHE_LEVEL)
             continue;
-        cache->ways = positive(root_number(job, root, folder, "ways_of_associativity"));
+        cache->ways = read_ways(job, root, folder);
         if (in_full)
             read_size_and_cpus(job, root, folder, cache);
         APPEND(job, caches, cache);
@@ -76,7 +90,7 @@ static void read_all_caches(struct job *job, struct machine *machine, struct roo
     memset(&machine->caches, 0, sizeof machine->caches);
     for (size_t i = 0; i < online.count; i++) {
         int64_t cpu = online.at[i];
-        cache_list caches = read_caches_of(job, root, cpu, true);
+        cache_list caches = read_caches(job, root, cache_folders(job, root, cpu), true);
         for (size_t k = 0; k < caches.count; k++) {
             struct likwid_cache *cache = caches.at[k];
             id_set claimed = set_or(job, set_and(job, cache->cpus, online), set_of_one(job, cpu));
@@ -108,6 +122,16 @@ static bool same_outfit(cache_list a, cache_list b)
     return a.count == b.count;
 }
 
+/* The kernel's usual order is ours. Where it then confirms hwloc, one file per cache is enough. */
+static cache_list read_sample(struct job *job, struct root root, int64_t cpu, cache_list from_hwloc)
+{
+    struct likwid_texts folders = cache_folders(job, root, cpu);
+    bool confirmed = folders.count == from_hwloc.count;
+    for (size_t i = 0; confirmed && i < folders.count; i++)
+        confirmed = read_ways(job, root, folders.at[i]) == from_hwloc.at[i]->ways;
+    return confirmed ? from_hwloc : read_caches(job, root, folders, false);
+}
+
 struct sample {
     cache_list from_hwloc;
     cache_list from_kernel;
@@ -126,7 +150,7 @@ static cache_list *sample_kernel(struct job *job, const struct machine *machine,
         while (k < count && !same_outfit(samples[k].from_hwloc, outfits[cpu]))
             k++;
         if (k == count)
-            samples[count++] = (struct sample){outfits[cpu], read_caches_of(job, root, cpu, false)};
+            samples[count++] = (struct sample){outfits[cpu], read_sample(job, root, cpu, outfits[cpu])};
         answers[cpu] = samples[k].from_kernel;
     }
     return answers;
@@ -146,6 +170,7 @@ static bool take_ways(cache_list from_hwloc, cache_list from_kernel)
 void correct_caches(struct job *job, struct machine *machine, struct root root)
 {
     cache_list *outfits = new_outfits(job, machine);
+    machine_sort_caches(machine);
     for (size_t i = 0; i < machine->caches.count; i++)
         add_to_outfits(job, outfits, machine->caches.at[i]);
     const cache_list *answers = sample_kernel(job, machine, root, outfits);

@@ -163,6 +163,11 @@ static int by_level_type_and_cpu(const void *left, const void *right)
     return by_type ? by_type : ORDER(a->cpus.at[0], b->cpus.at[0]);
 }
 
+void machine_sort_caches(struct machine *machine)
+{
+    SORT(machine->caches, by_level_type_and_cpu);
+}
+
 void machine_assemble(struct job *job, struct machine *machine)
 {
     if (!machine->cpus.count)
@@ -171,6 +176,6 @@ void machine_assemble(struct job *job, struct machine *machine)
     assemble_dies(job, machine);
     assemble_cores(job, machine);
     assemble_nodes(job, machine);
-    SORT(machine->caches, by_level_type_and_cpu);
+    machine_sort_caches(machine);
     machine_assemble_kinds(job, machine);
 }

@@ -47,6 +47,8 @@ void machine_add_to_kind(struct job *job, struct machine *machine, const char *n
 
 /* assemble.c: turns the sets that discovery found into partitions of the CPUs, and numbers them. */
 void machine_assemble(struct job *job, struct machine *machine);
+/* By level, then data before instruction before unified, then by first CPU. */
+void machine_sort_caches(struct machine *machine);
 /* core_kinds.c: a part of machine_assemble. */
 void machine_assemble_kinds(struct job *job, struct machine *machine);
 
