@@ -32,7 +32,7 @@ without_sanitizers = $(filter-out -fsanitize% -fno-sanitize%,$(1))
 
 objects_of = $(patsubst src/%.c,$(OBJ)/%.o,$(sort $(wildcard $(1:%=src/%/*.c))))
 CORE_OBJECTS := $(call objects_of,base model discover probe library)
-HOST_OBJECTS := $(filter-out %/main.o,$(call objects_of,measure lua))
+HOST_OBJECTS := $(filter-out %/main.o,$(call objects_of,measure stream lua))
 SCRIPTS := $(sort $(shell find lua filters groups -name '*.lua' -not -path 'lua/types/*'))
 
 .PHONY: all help run clean scripts dependencies FORCE

@@ -63,6 +63,7 @@ lint format: $(OBJ)/config.h $(OBJ)/commit.h
 
 FUZZ_SECONDS ?= 600
 FUZZERS := $(patsubst test/fuzz/%.c,$(BUILD)/fuzz/%,$(wildcard test/fuzz/*.c))
+FUZZED_SOURCES := $(CORE_OBJECTS:$(OBJ)/%.o=src/%.c) $(wildcard src/stream/*.c)
 
 fuzz:
 	@$(DEPENDENCIES) install build test fuzz
@@ -70,11 +71,10 @@ fuzz:
 	@$(SUBMAKE) $(FUZZERS)
 	@BUILD='$(BUILD)' test/fuzz/run $(FUZZ_SECONDS) $(FUZZ_TARGETS)
 
-$(BUILD)/fuzz/%: test/fuzz/%.c test/fuzz/fuzz.h $(CORE_OBJECTS)
+$(BUILD)/fuzz/%: test/fuzz/%.c test/fuzz/fuzz.h $(FUZZED_SOURCES) $(CORE_OBJECTS)
 	@mkdir -p $(@D)
 	clang -std=gnu11 $(INCLUDES) $(SANITIZE) -fsanitize=fuzzer -fno-strict-aliasing \
-		-D__SANITIZE_ADDRESS__ $< \
-		$(CORE_OBJECTS:$(OBJ)/%.o=src/%.c) $(CORE_LIBS) -o $@
+		-D__SANITIZE_ADDRESS__ $< $(FUZZED_SOURCES) $(CORE_LIBS) -o $@
 
 bench:
 	@$(DEPENDENCIES) install build test bench

@@ -1,55 +1,14 @@
 #include "base/file.h"
 
-#include <errno.h>
+#include "base/buffer.h"
+
 #include <fcntl.h>
 #include <iconv.h>
 #include <poll.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { PAGE_BYTES = 4096 };
-
-static void release_bytes(void *bytes)
-{
-    free(((struct bytes *)bytes)->at);
-}
-
-static ssize_t fill(int fd, char *buffer, size_t capacity)
-{
-    size_t length = 0;
-    while (length < capacity) {
-        ssize_t count = TEMP_FAILURE_RETRY(read(fd, buffer + length, capacity - length));
-        if (count < 0)
-            return -1;
-        if (count == 0)
-            break;
-        length += (size_t)count;
-    }
-    return (ssize_t)length;
-}
-
-static struct bytes read_rest(struct job *job, int fd, const char *first_page, size_t limit_bytes)
-{
-    struct bytes *all = job_scratch(job, sizeof *all);
-    job_defer(job, release_bytes, all);
-    size_t capacity = PAGE_BYTES;
-    do {
-        capacity = capacity * 4 <= limit_bytes ? capacity * 4 : limit_bytes + 1;
-        char *grown = realloc(all->at, capacity + 1);
-        if (!grown)
-            return (struct bytes){0};
-        if (!all->at)
-            memcpy(grown, first_page, all->length = PAGE_BYTES);
-        all->at = grown;
-        ssize_t count = fill(fd, grown + all->length, capacity - all->length);
-        if (count < 0)
-            return (struct bytes){0};
-        all->length += (size_t)count;
-    } while (all->length == capacity && capacity <= limit_bytes);
-    all->at[all->length] = '\0';
-    return *all;
-}
 
 struct bytes file_read(struct job *job, int fd, size_t limit_bytes)
 {
@@ -58,15 +17,20 @@ struct bytes file_read(struct job *job, int fd, size_t limit_bytes)
 
 struct bytes file_read_starting(struct job *job, int fd, size_t limit_bytes, const char *starts)
 {
-    char page[PAGE_BYTES];
-    ssize_t length = fill(fd, page, sizeof page);
-    if (length < 0)
+    struct buffer *all = job_scratch(job, sizeof *all);
+    job_defer(job, buffer_release, all);
+    if (!buffer_fill(job, all, fd, PAGE_BYTES))
         return (struct bytes){0};
-    if (length == PAGE_BYTES && limit_bytes >= PAGE_BYTES &&
-        (!starts || (*page && strchr(starts, *page))))
-        return read_rest(job, fd, page, limit_bytes);
-    return (struct bytes){memcpy(job_scratch(job, (size_t)length + 1), page, (size_t)length),
-                          (size_t)length};
+    if (all->length < PAGE_BYTES) { /* there are thousands of small files, so spare the page */
+        struct bytes small = {job_scratch(job, all->length + 1), all->length};
+        memcpy(small.at, all->at, all->length);
+        buffer_release(all);
+        return small;
+    }
+    bool goes_on = !starts || (*all->at && strchr(starts, *all->at));
+    if (goes_on && !buffer_fill(job, all, fd, limit_bytes + 1))
+        return (struct bytes){0};
+    return (struct bytes){all->at, all->length};
 }
 
 static struct bytes from_utf16(struct job *job, struct bytes raw)

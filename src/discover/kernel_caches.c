@@ -150,7 +150,8 @@ static cache_list *sample_kernel(struct job *job, const struct machine *machine,
         while (k < count && !same_outfit(samples[k].from_hwloc, outfits[cpu]))
             k++;
         if (k == count)
-            samples[count++] = (struct sample){outfits[cpu], read_sample(job, root, cpu, outfits[cpu])};
+            samples[count++] =
+                (struct sample){outfits[cpu], read_sample(job, root, cpu, outfits[cpu])};
         answers[cpu] = samples[k].from_kernel;
     }
     return answers;

@@ -21,6 +21,14 @@ int push_errno(lua_State *lua)
     return push_failure(lua, strerror(errno));
 }
 
+int push_outcome(lua_State *lua, const struct likwid_error *error)
+{
+    if (error->status != LIKWID_OK)
+        return push_failure(lua, error->message);
+    lua_pushboolean(lua, true);
+    return 1;
+}
+
 const char *check_text(lua_State *lua, int argument)
 {
     size_t length;
@@ -96,7 +104,7 @@ void open_native(lua_State *lua, const char *prefix)
     static const luaL_Reg text_functions[] = {{"clean", clean}, {NULL, NULL}};
     const luaL_Reg *const parts[] = {text_functions,      topology_functions, json_functions,
                                      file_functions,      write_functions,    process_functions,
-                                     placement_functions, script_functions};
+                                     placement_functions, script_functions,   stream_functions};
     luaL_getsubtable(lua, LUA_REGISTRYINDEX, "_LOADED");
     lua_newtable(lua);
     for (size_t i = 0; i < COUNT_OF(parts); i++)

@@ -9,13 +9,15 @@
 #include <lua.h>
 
 extern const luaL_Reg topology_functions[], json_functions[], file_functions[], write_functions[],
-    process_functions[], placement_functions[], script_functions[];
+    process_functions[], placement_functions[], script_functions[], stream_functions[];
 
 /* native.c */
 void open_native(lua_State *lua, const char *prefix);
 /* Pushes nil and the message; both return 2. */
 int push_failure(lua_State *lua, const char *message);
 int push_errno(lua_State *lua);
+/* Pushes true, or fails as above. */
+int push_outcome(lua_State *lua, const struct likwid_error *error);
 /* The argument, which may hold no NUL. */
 const char *check_text(lua_State *lua, int argument);
 /* The argument, a list of integers. The memory lies in a value that is left on the stack. */
@@ -39,6 +41,11 @@ lua_State *new_lua_state(void);
 
 /* topology.c */
 likwid_topology *check_topology(lua_State *lua, int argument);
+/* Opens the source. Returns the number of values: the handle, or nil and a message. */
+int push_handle(lua_State *lua, struct source source);
+
+/* measure.c */
+int measure_topology(lua_State *lua);
 
 /* export.c: the fields of a machine as plain tables. */
 int export_machine(lua_State *lua);

@@ -1,4 +1,5 @@
 #include "base/bounds.h"
+#include "base/json_scan.h"
 #include "base/text.h"
 #include "model/fields.h"
 #include "model/snapshot.h"
@@ -105,29 +106,15 @@ static void *read_record(struct job *job, const struct place *place, const struc
 /* jansson needs far more memory for a value than its text takes, so count before it parses. */
 static void check_size(struct job *job, const char *text, size_t length)
 {
-    enum { CONTAINER_WEIGHT = 8, MEMBER_WEIGHT = 3 };
-    int64_t depth = 0;
-    int64_t weight = 0;
-    bool in_string = false;
-    for (size_t i = 0; i < length; i++) {
-        char byte = text[i];
-        if (in_string) {
-            i += byte == '\\';
-            in_string = byte != '"';
-            continue;
-        }
-        bool opens = byte == '[' || byte == '{';
-        in_string = byte == '"';
-        depth += opens - (byte == ']' || byte == '}');
-        weight += opens * CONTAINER_WEIGHT + (byte == ':') * MEMBER_WEIGHT + (byte == ',');
-        if (depth > MAX_JSON_DEPTH)
-            job_fail(job, "JSON nested deeper than the limit of %d levels", MAX_JSON_DEPTH);
-        if (weight > MAX_JSON_VALUES)
-            job_fail(job, "more JSON values than the limit allows");
-    }
-    if (depth > 0)
+    struct json_scan scan = {0};
+    bool within_limits = json_scan_on(&scan, (struct bytes){(char *)text, length});
+    if (scan.depth > MAX_JSON_DEPTH)
+        job_fail(job, "JSON nested deeper than the limit of %d levels", MAX_JSON_DEPTH);
+    if (!within_limits)
+        job_fail(job, "more JSON values than the limit allows");
+    if (scan.depth > 0)
         job_fail(job, "the snapshot is cut short: it ends at byte %zu, inside %s", length,
-                 in_string ? "a string" : "an object or array");
+                 scan.in_string ? "a string" : "an object or array");
 }
 
 static noreturn void refuse_other_json(struct job *job)

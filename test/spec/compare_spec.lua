@@ -238,6 +238,37 @@ describe("--compare", function()
         assert.same({ 0, "a,b" }, { status, report["Class 1"]["Names:"] })
     end)
 
+    it("finds every node, however the lines are cut, mixed and ended", function()
+        local padding = '{"format":"likwid-topology-snapshot","note":"%s",'
+        for seed = 1, 20 do
+            math.randomseed(seed)
+            local ending = seed % 2 == 0 and "\r\n" or "\n"
+            local pieces = lists.map({ "n1", "n2", "n3" }, function(label)
+                local text = padding:format(('} \\" \\\\'):rep(math.random(20000)))
+                    .. usual:match('"version".*}')
+                local lines, at = { label .. ": Welcome!" .. ending }, 1
+                while at <= #text do
+                    local last = at + math.random(1 << math.random(17)) - 1
+                    lines[#lines + 1] = label .. ": " .. text:sub(at, last) .. ending
+                    lines[#lines + 1] = math.random(9) == 1
+                            and label .. ": likwid-topology: warning: of something" .. ending
+                        or nil
+                    at = last + 1
+                end
+                return lines
+            end)
+            local report, status = compare(table.concat(lists.interleave(pieces)), "-")
+            assert.same({ seed, 0, "n[1-3]" }, { seed, status, report["Class 1"]["Names:"] })
+        end
+    end)
+
+    it("says what the collector said if no node answered", function()
+        assert.equal(
+            "no snapshot, but: Unable to allocate resources",
+            compare("srun: error: Unable to allocate resources\n", "-").Unreadable[1].Reason
+        )
+    end)
+
     it("does not take our own warning in an unlabelled stream for a node", function()
         assert.equal(
             0,
@@ -277,11 +308,18 @@ describe("--compare", function()
         assert.equal("it is empty", compare("", "-").Unreadable[1].Reason)
     end)
 
-    for _, endless in ipairs({ "yes", "yes {", "echo '{\"a\":['; yes 1,", "echo '{\"'; yes }" }) do
-        it("gives up on the endless stream: " .. endless, function()
-            local result = shell.run("(" .. endless .. ") | likwid-topology --compare -")
+    for _, case in ipairs({
+        { "yes", "too many lines without a snapshot" },
+        { "yes {", "too many lines without a snapshot" },
+        { "echo '{\"a\":['; yes 1,", "too many lines without a snapshot" },
+        { "echo '{\"'; yes }", "too many lines without a snapshot" },
+        { "seq -f 'n%.0f: {' 1 inf", "too many lines without a snapshot" },
+        { "yes $(printf %09000d 0)", "larger than the limit of 256 MB" },
+    }) do
+        it("gives up on the endless stream: " .. case[1], function()
+            local result = shell.run("(" .. case[1] .. ") | likwid-topology --compare -")
             assert.equal(2, result.status)
-            expect.contains(result.stdout, "too many lines without a snapshot")
+            expect.contains(result.stdout, case[2])
         end)
     end
 end)

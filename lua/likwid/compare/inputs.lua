@@ -1,20 +1,18 @@
 -- Visits every node in the paths given to --compare, one at a time.
 local lists = require("likwid.lists")
 local native = require("likwid.native")
-local read_stream = require("likwid.compare.stream")
 
 ---@alias VisitNode fun(name: string, origin: string, handle: Handle?, reason: string?)
 
 ---srun labels lines with the task's number, which says less than a host name.
 ---@param label? string
 ---@param handle? Handle
----@param origin string
+---@param file string
 ---@return string
-local function name_of(label, handle, origin)
+local function name_of(label, handle, file)
     if label and label:find("%D") then
         return label
     end
-    local file = origin:gsub("/+$", ""):match("[^/]*$"):gsub("%.json$", ""):gsub("%.xml$", "")
     return handle and handle:export("host").name or label and "task" .. label or file
 end
 
@@ -23,23 +21,22 @@ end
 ---@return Visit
 local function delivery(path, visit)
     local origin = path == "-" and "standard input" or path
+    local file = origin:gsub("/+$", ""):match("[^/]*$"):gsub("%.json$", ""):gsub("%.xml$", "")
     return function(label, handle, reason)
-        visit(name_of(label, handle, origin), origin, handle, reason)
+        visit(name_of(label, handle, file), origin, handle, reason)
     end
 end
 
----A file, or a recorded tree.
----@param path string
+---@param path? string a stream or a recorded tree; standard input if there is none
 ---@param deliver Visit
 local function visit_input(path, deliver)
-    local kind = native.file_kind(path)
-    -- The shell's <(...) has a writer. Any other pipe might have none, and would block io.open.
-    local file = (kind == "file" or kind == "other" and path:find("^/dev/")) and io.open(path, "rb")
-    if file then
-        read_stream(file, deliver)
-        file:close()
-    else
+    if path and native.file_kind(path) == "folder" then
         deliver(nil, native.open("path", path))
+        return
+    end
+    local complete, trouble = native.read_stream(path, deliver)
+    if not complete then
+        deliver(nil, nil, trouble)
     end
 end
 
@@ -63,7 +60,7 @@ end
 return function(paths, visit)
     for _, path in ipairs(paths) do
         if path == "-" then
-            read_stream(io.stdin, delivery(path, visit))
+            visit_input(nil, delivery(path, visit))
         elseif native.file_kind(path) == "folder" and not native.file_kind(path .. "/sys") then
             visit_folder(path, visit)
         else
