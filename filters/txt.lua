@@ -26,8 +26,8 @@ end
 ---@return string[]
 local function table_lines(block)
     local texts = lists.map(block.cells, function(cells)
-        local line = lists.extend({}, block.columns)
-        for i = 1, #line do
+        local line = {}
+        for i = 1, #block.columns do
             line[i] = format.value(cells[i])
         end
         return line

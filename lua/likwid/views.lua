@@ -60,7 +60,7 @@ end
 function views.by_core(machine, ids)
     local keys, sorted = sort_keys(machine), {}
     for i = 1, #ids do
-        sorted[i] = keys[ids[i]]
+        sorted[i] = keys[ids[i]] or ids[i]
     end
     table.sort(sorted)
     for i = 1, #sorted do

@@ -20,8 +20,7 @@ const char *dynamic_find(const char *const *files)
         void *loaded = dlopen(*files, RTLD_LAZY | RTLD_NOLOAD);
         if (loaded)
             dlclose(loaded);
-        /* A file that is there but not loaded is no error. One that is broken is named by its path.
-         */
+        /* A file that is there but not loaded is no error. A broken one is named by its path. */
         const char *error = loaded ? NULL : dlerror();
         if (!error || *error == '/')
             return *files;

@@ -27,7 +27,3 @@ int64_t positive(int64_t value);
 const char *text_after_key(const char *text, const char *key);
 /* The same, kept, up to the end of the line. */
 const char *text_value(struct job *job, const char *text, const char *key);
-
-/* Hashes that tell things apart; they withstand no attacker. */
-uint64_t hash_mix(uint64_t hash, uint64_t value);
-uint64_t text_hash(const char *text, size_t length);

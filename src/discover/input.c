@@ -84,8 +84,7 @@ static struct machine *without_host(struct machine *machine)
     return machine;
 }
 
-/* The product of the counts in "pack:2 l3:1(size=4096) 8". hwloc would take hours over a vast one.
- */
+/* The product of the counts in "pack:2 l3:1(size=4096) 8". A vast one takes hwloc hours. */
 static double synthetic_cpu_count(const char *description)
 {
     double count = 1;

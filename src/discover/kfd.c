@@ -121,8 +121,7 @@ struct kfd_nodes {
     struct kfd_node *at;
 };
 
-/* KFD numbers the NUMA nodes that have CPUs, in their order. That holds only if both counts agree.
- */
+/* KFD numbers the NUMA nodes that have CPUs in their order, provided that both counts agree. */
 static int64_t numa_id(const struct machine *machine, struct kfd_nodes nodes, size_t index)
 {
     int64_t id = LIKWID_UNKNOWN;

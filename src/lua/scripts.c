@@ -1,5 +1,6 @@
 /* Loads Lua scripts. Compiling ours would take as long as finding the topology, so the build
  * stores their bytecode under a hash of their text. An edited script misses it and is compiled. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "lua/native.h"
 
@@ -53,7 +54,7 @@ static void load_job(struct job *job, void *lua)
 {
     const char *path = lua_tostring(lua, -1);
     struct bytes text = read_text_file(job, path);
-    if (load_from_pack(lua, text_hash(text.at, text.length)))
+    if (load_from_pack(lua, hash_bytes(text.at, text.length)))
         return;
     size_t shebang = text.at[0] == '#' ? strcspn(text.at, "\n") : 0;
     if (luaL_loadbufferx(lua, text.at + shebang, text.length - shebang, job_path(job, "@%s", path),
@@ -125,7 +126,7 @@ static int hash(lua_State *lua)
 {
     size_t length;
     const char *text = luaL_checklstring(lua, 1, &length);
-    lua_pushinteger(lua, (lua_Integer)text_hash(text, length));
+    lua_pushinteger(lua, (lua_Integer)hash_bytes(text, length));
     return 1;
 }
 

@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/hash.h"
 #include "model/fields.h"
 
 #include <string.h>
@@ -59,7 +59,7 @@ void *record_copy(struct job *job, const struct record_type *type, const void *r
 
 static uint64_t hash_text(const char *text)
 {
-    return text ? text_hash(text, strlen(text)) : 0;
+    return text ? hash_bytes(text, strlen(text)) : 0;
 }
 
 static uint64_t hash_value(const struct field *field, union field_value value)
