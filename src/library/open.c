@@ -78,7 +78,7 @@ static struct machine *open_cached(struct job *job, likwid_topology *topology, c
         machine_warn(job, machine, "%s may describe another machine: %s", path, reason);
     machine_allow(machine, affinity_get(job, 0));
     read_free_memory(job, machine, topology->root);
-    machine->gpus = (gpu_list){0};
+    forget_gpus(machine);
     return machine;
 }
 

@@ -2,6 +2,7 @@
 #include "lua/native.h"
 #include "model/fields.h"
 #include "model/snapshot.h"
+#include "probe/probe.h"
 
 #define HANDLE "likwid.handle"
 
@@ -30,7 +31,7 @@ static int probe(lua_State *lua)
 static int drop_gpus(lua_State *lua)
 {
     likwid_topology *topology = check_topology(lua, 1);
-    topology->machine->gpus = (gpu_list){0};
+    forget_gpus(topology->machine);
     topology->probed |= LIKWID_PROBE_GPUS;
     return 0;
 }

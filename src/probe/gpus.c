@@ -13,6 +13,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define WARNING_START "GPU facts from "
+
 enum { RESULT_BYTES = 16 << 20, DEFAULT_TIMEOUT_MS = 30000, MAX_TIMEOUT_MS = 86400000 };
 
 struct question {
@@ -92,7 +94,7 @@ static gpu_list ask(struct job *job, struct machine *machine, const struct vendo
                         : outcome == WORKER_CRASHED ? "it crashed"
                                                     : job_path(job, "it did not answer within %g s",
                                                                (double)worker.timeout_ms / 1000);
-    machine_warn(job, machine, "GPU facts from %s are missing: %s", library->title, cause);
+    machine_warn(job, machine, WARNING_START "%s are missing: %s", library->title, cause);
     return gpus;
 }
 
@@ -144,4 +146,15 @@ void probe_gpu_details(struct job *job, struct machine *machine)
 void probe_gpu_chips(struct job *job, struct machine *machine)
 {
     add_to_nvidia(job, machine, &cupti_library);
+}
+
+void forget_gpus(struct machine *machine)
+{
+    const char **warnings = (const char **)machine->warnings.at;
+    size_t kept = 0;
+    for (size_t i = 0; i < machine->warnings.count; i++)
+        if (!text_starts(warnings[i], WARNING_START))
+            warnings[kept++] = warnings[i];
+    machine->warnings.count = kept;
+    machine->gpus = (gpu_list){0};
 }

@@ -18,3 +18,5 @@ int64_t measure_core_hz(int64_t duration_ns);
 void probe_gpus(struct job *job, struct machine *machine, struct root root);
 void probe_gpu_details(struct job *job, struct machine *machine);
 void probe_gpu_chips(struct job *job, struct machine *machine);
+/* Drops stored GPUs, and the warnings about them. */
+void forget_gpus(struct machine *machine);

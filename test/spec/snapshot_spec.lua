@@ -124,6 +124,15 @@ describe("a topology file", function()
         )
     end)
 
+    it(
+        "keeps warnings about the hardware, but not those about GPUs, which are asked anew",
+        function()
+            local edit = '.warnings = ["GPU facts from NVML are missing: it crashed", "odd masks"]'
+            local warned = shell.file("t", shell.output({ "jq", edit, path }))
+            assert.equal("likwid-topology: warning: odd masks\n", with_file(warned, "1").stderr)
+        end
+    )
+
     it("gives the hardware, while availability and free memory stay live", function()
         local changed = shell.file(
             "t",
