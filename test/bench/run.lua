@@ -13,7 +13,7 @@ local function say(template, ...)
 end
 
 -- Median milliseconds of each command. Short turns spread a busy spell over all of them.
-local function race(commands, turns, runs)
+local function race(commands, turns, runs, variables)
     local path, times = shell.folder() .. "/times.json", {}
     for _ = 1, turns do
         shell.output({
@@ -26,7 +26,7 @@ local function race(commands, turns, runs)
             "--export-json",
             path,
             table.unpack(commands),
-        }, LONG)
+        }, { inherit = true, noisy = true, seconds = LONG.seconds, env = variables })
         for i, result in ipairs(expect.decode(shell.read(path)).results) do
             times[i] = lists.extend(times[i] or {}, result.times)
         end
@@ -56,18 +56,46 @@ end
 
 local benchmarks = {}
 
-function benchmarks.live()
-    local ms =
-        race({ OURS, "lscpu", "lstopo-no-graphics --no-io", "/usr/bin/likwid-topology" }, 20, 30)
-    say(
-        "ours %.2f ms; lscpu %.2f ms (x %.2f); lstopo %.1f ms; LIKWID %.1f ms (1/%.1f)",
-        ms[1],
-        ms[2],
-        ms[1] / ms[2],
-        ms[3],
-        ms[4],
-        ms[4] / ms[1]
+local function build_floor()
+    local program = shell.folder() .. "/floor"
+    shell.output(
+        "cc -O2 test/bench/floor.c $(pkg-config --cflags --libs hwloc jansson $(tools/dependencies lua-package)) -ldl -o "
+            .. program,
+        LONG
     )
+    return program
+end
+
+-- A file of stripped bytecode for each script that the default report opens.
+local function default_bytecode()
+    local trace, folder, paths = shell.folder() .. "/trace", shell.folder(), {}
+    shell.output({ "strace", "-e", "trace=openat", "-o", trace, OURS }, LONG)
+    for script in shell.read(trace):gmatch('"([^"]*%.lua)"') do
+        paths[#paths + 1] = folder .. "/" .. #paths
+        shell.write(paths[#paths], string.dump(assert(loadfile(script)), true))
+    end
+    return paths
+end
+
+function benchmarks.live()
+    local floor, scripts = build_floor(), default_bytecode()
+    local cases = {
+        { "lscpu", "lscpu" },
+        { "ours", OURS },
+        { "hwloc alone", floor .. " /" },
+        { "hwloc, " .. #scripts .. " scripts, CUDA", floor .. " / " .. table.concat(scripts, " ") },
+        { "lstopo", "lstopo-no-graphics --no-io" },
+        { "LIKWID", "/usr/bin/likwid-topology" },
+    }
+    local ms = race(lists.pluck(cases, 2), 40, 20)
+    for i, case in ipairs(cases) do
+        say("%-24s %5.2f ms, x %.2f of lscpu", case[1], ms[i], ms[i] / ms[1])
+    end
+    say("ours is 1/%.1f of LIKWID", ms[#cases] / ms[2])
+    local stored = shell.folder() .. "/topology"
+    shell.output({ "likwid-genTopoCfg", "-o", stored })
+    ms = race({ "lscpu", OURS }, 20, 20, { LIKWID_TOPO_FILE = stored })
+    say("from a topology file: x %.2f of lscpu", ms[2] / ms[1])
     ms = race(
         { OURS .. " -C", shell.program("likwid-pin") .. " -c N /bin/true", "/bin/true" },
         10,
@@ -76,22 +104,23 @@ function benchmarks.live()
     say("-C %.1f ms; likwid-pin adds %.2f ms", ms[1], ms[2] - ms[3])
 end
 
-function benchmarks.floor()
-    local program = shell.folder() .. "/floor"
-    shell.output(
-        "cc -O2 test/bench/floor.c $(pkg-config --cflags --libs hwloc jansson $(tools/dependencies lua-package)) -o "
-            .. program,
-        LONG
-    )
-    local ms = race({ program, "lscpu" }, 20, 30)
-    say("hwloc and an empty Lua state alone: %.2f ms (x %.2f of lscpu)", ms[1], ms[1] / ms[2])
-end
-
 function benchmarks.trees()
+    local floor = build_floor()
     for _, cpus in ipairs({ 256, 1024, 4096 }) do
         local tree = tree_of(cpus)
-        local ms = race({ OURS .. " --input " .. tree, "lscpu --sysroot " .. tree }, 12, 1)
-        say("%d CPUs: ours %.0f ms; lscpu %.0f ms (x %.2f)", cpus, ms[1], ms[2], ms[1] / ms[2])
+        local ms = race(
+            { OURS .. " --input " .. tree, "lscpu --sysroot " .. tree, floor .. " " .. tree },
+            30,
+            1
+        )
+        say(
+            "%d CPUs: ours %.0f ms; lscpu %.0f ms (x %.2f); hwloc alone %.0f ms",
+            cpus,
+            ms[1],
+            ms[2],
+            ms[1] / ms[2],
+            ms[3]
+        )
         local text_ms = ms[1]
         for _, format in ipairs(cpus == 4096 and require("likwid.extensions").names("filter") or {}) do
             local line = ("%s --input %s --format %s"):format(OURS, tree, format)
@@ -201,9 +230,7 @@ function benchmarks.measure()
     say("against the highest of all kernels in each run: x %.2f (median)", lists.median(ratios))
 end
 
-for _, name in
-    ipairs(arg[1] and arg or { "live", "floor", "trees", "growth", "compare", "measure" })
-do
+for _, name in ipairs(arg[1] and arg or { "live", "trees", "growth", "compare", "measure" }) do
     say("== %s", name)
     assert(benchmarks[name], "no such benchmark")()
 end
