@@ -12,11 +12,12 @@ local function say(template, ...)
     print(template:format(...))
 end
 
--- Median milliseconds of each command. Short turns spread a busy spell over all of them.
-local function race(commands, turns, runs, variables)
+-- Median milliseconds of each command. Short turns spread a busy spell over all of them. The words
+-- of `prefix` go in front of hyperfine.
+local function race(commands, turns, runs, prefix)
     local path, times = shell.folder() .. "/times.json", {}
     for _ = 1, turns do
-        shell.output({
+        local hyperfine = {
             "hyperfine",
             "-N",
             "-w",
@@ -25,8 +26,8 @@ local function race(commands, turns, runs, variables)
             runs,
             "--export-json",
             path,
-            table.unpack(commands),
-        }, { inherit = true, noisy = true, seconds = LONG.seconds, env = variables })
+        }
+        shell.output(lists.flatten({ prefix or {}, hyperfine, commands }), LONG)
         for i, result in ipairs(expect.decode(shell.read(path)).results) do
             times[i] = lists.extend(times[i] or {}, result.times)
         end
@@ -94,7 +95,7 @@ function benchmarks.live()
     say("ours is 1/%.1f of LIKWID", ms[#cases] / ms[2])
     local stored = shell.folder() .. "/topology"
     shell.output({ "likwid-genTopoCfg", "-o", stored })
-    ms = race({ "lscpu", OURS }, 20, 20, { LIKWID_TOPO_FILE = stored })
+    ms = race({ "lscpu", OURS }, 20, 20, { "env", "LIKWID_TOPO_FILE=" .. stored })
     say("from a topology file: x %.2f of lscpu", ms[2] / ms[1])
     ms = race(
         { OURS .. " -C", shell.program("likwid-pin") .. " -c N /bin/true", "/bin/true" },
@@ -102,6 +103,21 @@ function benchmarks.live()
         20
     )
     say("-C %.1f ms; likwid-pin adds %.2f ms", ms[1], ms[2] - ms[3])
+end
+
+-- The live code of both tools, with a generated machine mounted in the kernel's place.
+function benchmarks.mounted()
+    local script =
+        'mount --bind "$0/sys" /sys && mount --bind "$0/proc/cpuinfo" /proc/cpuinfo && exec "$@"'
+    for _, cpus in ipairs({ 16, 64, 256 }) do
+        local ms = race(
+            { OURS, "lscpu" },
+            20,
+            10,
+            { "unshare", "-Urm", "sh", "-c", script, tree_of(cpus) }
+        )
+        say("%d CPUs: ours %.1f ms; lscpu %.1f ms (x %.2f)", cpus, ms[1], ms[2], ms[1] / ms[2])
+    end
 end
 
 function benchmarks.trees()
@@ -230,7 +246,9 @@ function benchmarks.measure()
     say("against the highest of all kernels in each run: x %.2f (median)", lists.median(ratios))
 end
 
-for _, name in ipairs(arg[1] and arg or { "live", "trees", "growth", "compare", "measure" }) do
+for _, name in
+    ipairs(arg[1] and arg or { "live", "mounted", "trees", "growth", "compare", "measure" })
+do
     say("== %s", name)
     assert(benchmarks[name], "no such benchmark")()
 end
