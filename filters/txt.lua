@@ -25,10 +25,15 @@ end
 ---@param block Block
 ---@return string[]
 local function table_lines(block)
+    local count, text_of = #block.columns, {} -- most numbers come many times
     local texts = lists.map(block.cells, function(cells)
-        local line = {}
-        for i = 1, #block.columns do
-            line[i] = format.value(cells[i])
+        local line = { table.unpack(cells, 1, count) }
+        for i = 1, count do
+            local value = line[i]
+            line[i] = text_of[value] or format.value(value)
+            if not text_of[value] and math.type(value) == "integer" then
+                text_of[value] = line[i]
+            end
         end
         return line
     end)

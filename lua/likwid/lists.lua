@@ -53,14 +53,19 @@ function lists.first(items, count)
     return table.move(items, 1, math.min(count, #items), 1, {})
 end
 
----A sorted copy.
+---A sorted copy. Most of our lists are in order already, which is quicker to see than to sort.
 ---@generic T
 ---@param items T[]
 ---@param before? fun(a: T, b: T): boolean
 ---@return T[]
 function lists.sorted(items, before)
     local copy = lists.extend({}, items)
-    table.sort(copy, before)
+    for i = 2, #copy do
+        if not before or before(copy[i], copy[i - 1]) then
+            table.sort(copy, before)
+            break
+        end
+    end
     return copy
 end
 

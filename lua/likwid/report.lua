@@ -66,12 +66,15 @@ local function list_of(items, kind)
     if items[1] == nil and next(items) ~= nil then
         error("a table with named fields cannot stand in a report; add a row for each", 0)
     end
-    return lists.map(items, function(item)
-        if type(item) ~= kind or kind == "boolean" then
+    local copy = table.move(items, 1, #items, 1, {})
+    for i = 1, #copy do
+        if type(copy[i]) ~= kind or kind == "boolean" then
             error("a list must hold only numbers, only strings, or only lists of numbers", 0)
+        elseif kind ~= "number" then
+            copy[i] = kind == "table" and list_of(copy[i], "number") or scalar(copy[i])
         end
-        return kind == "table" and list_of(item, "number") or scalar(item)
-    end)
+    end
+    return copy
 end
 
 ---@param label string
@@ -119,9 +122,11 @@ function Section:table(table_name, columns, cells, gap)
         return name(column, "a column's name")
     end)
     block.cells = lists.map(cells, function(line)
-        local copy = {}
+        local copy = { table.unpack(line, 1, #columns) }
         for i = 1, #columns do
-            copy[i] = scalar(line[i])
+            if type(copy[i]) ~= "number" then
+                copy[i] = scalar(copy[i])
+            end
         end
         return copy
     end)

@@ -146,10 +146,10 @@ function views.cache_levels(machine)
         end
     end
     local keys = sort_keys(machine)
-    table.sort(caches, function(a, b)
+    local in_order = lists.sorted(caches, function(a, b)
         return a.level < b.level or a.level == b.level and keys[a.cpus[1]] < keys[b.cpus[1]]
     end)
-    return lists.group(caches, "level")
+    return lists.group(in_order, "level")
 end
 
 ---@param caches Cache[]
