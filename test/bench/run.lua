@@ -37,9 +37,9 @@ local function race(commands, turns, runs, prefix)
     end)
 end
 
-local function seconds_and_mb(line)
+local function seconds_and_mb(line, before)
     local seconds, kb = shell
-        .run("/usr/bin/time -f '%e %M' " .. line .. " >/dev/null", LONG).stderr
+        .run((before or "") .. " /usr/bin/time -f '%e %M' " .. line .. " >/dev/null", LONG).stderr
         :match("(%S+) (%d+)\n$")
     return tonumber(seconds), tonumber(kb) / 1024
 end
@@ -137,15 +137,35 @@ function benchmarks.trees()
             ms[1] / ms[2],
             ms[3]
         )
-        local text_ms = ms[1]
-        for _, format in ipairs(cpus == 4096 and require("likwid.extensions").names("filter") or {}) do
-            local line = ("%s --input %s --format %s"):format(OURS, tree, format)
-            say(
-                "  %-8s x %.2f of the text report, %.0f MB",
-                format,
-                race({ line }, 1, 3)[1] / text_ms,
-                select(2, seconds_and_mb(line))
-            )
+    end
+end
+
+function benchmarks.formats()
+    local text = OURS .. " --input " .. tree_of(4096)
+    for _, format in ipairs(require("likwid.extensions").names("filter")) do
+        local line = text .. " --format " .. format
+        local ms, mb = race({ text, line }, 4, 1), select(2, seconds_and_mb(line))
+        say("%-8s x %.2f of the text report, %.0f MB", format, ms[2] / ms[1], mb)
+    end
+end
+
+-- Each is the output of a shell command, and never ends.
+function benchmarks.refusals()
+    for _, endless in ipairs({
+        "cat /dev/zero",
+        "yes",
+        "yes ' '",
+        "yes {",
+        "yes '<a>'",
+        "yes $(printf %09000d 0)",
+        "seq -f 'n%.0f: {' 1 inf",
+        "echo '{\"a\":['; yes 1,",
+        "echo '{\"a\":['; yes $(printf %0500d 0),",
+    }) do
+        for _, option in ipairs({ "--input", "--compare" }) do
+            local feed = "ulimit -v 1000000; (" .. endless .. ") 2>/dev/null |"
+            local seconds, mb = seconds_and_mb(OURS .. " " .. option .. " -", feed)
+            say("%-44s %-9s %.2f s, %.0f MB", endless, option, seconds, mb)
         end
     end
 end
@@ -165,7 +185,7 @@ function benchmarks.growth()
         local lines = lists.map(snapshots, function(path)
             return ("%s -cg --input %s --format %s"):format(OURS, path, format)
         end)
-        local ms = race(lines, 3, 5)
+        local ms = race(lines, 10, 2)
         local output = #shell.output(lines[2]) / #shell.output(lines[1])
         local memory = select(2, seconds_and_mb(lines[2])) / select(2, seconds_and_mb(lines[1]))
         say(
@@ -247,7 +267,10 @@ function benchmarks.measure()
 end
 
 for _, name in
-    ipairs(arg[1] and arg or { "live", "mounted", "trees", "growth", "compare", "measure" })
+    ipairs(
+        arg[1] and arg
+            or { "live", "mounted", "trees", "formats", "refusals", "growth", "compare", "measure" }
+    )
 do
     say("== %s", name)
     assert(benchmarks[name], "no such benchmark")()
