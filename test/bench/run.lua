@@ -12,10 +12,10 @@ local function say(template, ...)
     print(template:format(...))
 end
 
--- Median milliseconds of each command. Short turns spread a busy spell over all of them. The words
--- of `prefix` go in front of hyperfine.
+-- Median milliseconds of each command. Short turns spread a busy spell over all of them, and each
+-- turn starts with another command. The words of `prefix` go in front of hyperfine.
 local function race(commands, turns, runs, prefix)
-    local path, times = shell.folder() .. "/times.json", {}
+    local path, order, times = shell.folder() .. "/times.json", lists.extend({}, commands), {}
     for _ = 1, turns do
         local hyperfine = {
             "hyperfine",
@@ -27,13 +27,14 @@ local function race(commands, turns, runs, prefix)
             "--export-json",
             path,
         }
-        shell.output(lists.flatten({ prefix or {}, hyperfine, commands }), LONG)
+        shell.output(lists.flatten({ prefix or {}, hyperfine, order }), LONG)
         for i, result in ipairs(expect.decode(shell.read(path)).results) do
-            times[i] = lists.extend(times[i] or {}, result.times)
+            times[order[i]] = lists.extend(times[order[i]] or {}, result.times)
         end
+        table.insert(order, table.remove(order, 1))
     end
-    return lists.map(times, function(seconds)
-        return lists.median(seconds) * 1000
+    return lists.map(commands, function(command)
+        return lists.median(times[command]) * 1000
     end)
 end
 
